@@ -1,0 +1,1 @@
+"""Signal processing shared by the agent and the simulator."""

@@ -1,0 +1,58 @@
+"""Time-frequency features of one second of binaural sound."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+from scipy import fft
+
+from avlen_core.types import SAMPLE_RATE, Array
+
+FRAMES = 80
+BINS = 128
+BANDS = 32
+_WINDOW = np.sin(np.pi * (np.arange(2 * BINS) + 0.5) / (2 * BINS)).astype("f4") / BINS**0.5
+_HOP = 200
+_SILENCE = 1e-12
+
+FREQUENCIES = (np.arange(BINS) + 1) * SAMPLE_RATE / (2 * BINS)
+# Bands are one bin wide at the bottom, and widen about as the mel scale does.
+_EDGES = np.round(np.arange(BANDS + 1) + (BINS - BANDS) * np.linspace(0, 1, BANDS + 1) ** 3)
+BAND_OF_BIN = np.searchsorted(_EDGES, np.arange(BINS), side="right") - 1
+
+
+class BinauralFeatures(NamedTuple):
+    level: Array
+    """(BANDS, FRAMES) power of both ears in dB, relative to full-scale white noise."""
+    level_difference: Array
+    """(BANDS, FRAMES) left less right, in dB."""
+    phase: Array
+    """(2, BINS, FRAMES) cosine and sine of the left ear's phase lead."""
+
+
+def binaural_features(audio: Array) -> BinauralFeatures:
+    """Features of (2, 16000) samples, from frames of 16 ms every 12.5 ms."""
+    padded = np.zeros((2, (FRAMES - 1) * _HOP + len(_WINDOW)), "f4")
+    padded[:, :SAMPLE_RATE] = audio
+    frames = np.lib.stride_tricks.sliding_window_view(padded, len(_WINDOW), axis=1)[:, ::_HOP]
+    power, phase = _power_and_phase(fft.rfft(frames * _WINDOW))
+    left, right = power / np.bincount(BAND_OF_BIN)[:, None].astype("f4") + _SILENCE
+    return BinauralFeatures(10 * np.log10((left + right) / 2), 10 * np.log10(left / right), phase)
+
+
+@njit(cache=True, fastmath=True, error_model="numpy")
+def _power_and_phase(spectra: Array) -> tuple[Array, Array]:
+    power = np.zeros((2, BANDS, FRAMES), np.float32)
+    phase = np.empty((2, BINS, FRAMES), np.float32)
+    for k in range(BINS):
+        for frame in range(FRAMES):
+            left, right = spectra[0, frame, k + 1], spectra[1, frame, k + 1]
+            left_power, right_power = left.real**2 + left.imag**2, right.real**2 + right.imag**2
+            power[0, BAND_OF_BIN[k], frame] += left_power
+            power[1, BAND_OF_BIN[k], frame] += right_power
+            cross = left * right.conjugate()
+            scale = 1 / np.sqrt(1.0 * left_power * right_power + 1e-30)
+            phase[0, k, frame], phase[1, k, frame] = cross.real * scale, cross.imag * scale
+    return power, phase

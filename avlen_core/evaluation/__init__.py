@@ -1,0 +1,1 @@
+"""Running episodes, scoring them and showing them."""

@@ -1,0 +1,1 @@
+"""The built-in world, and the interface that other simulators fill."""

@@ -1,0 +1,87 @@
+"""The robot's sensors and their faults: the benchmark's, or drawn at random for training."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from avlen_core.sim.hrtf import Hrtf, microphones, model_head
+from avlen_core.types import Camera, Frame, Rig
+
+
+@dataclass(frozen=True)
+class Conditions:
+    camera: Camera = field(default_factory=Camera)
+    hrtf: Hrtf = field(default_factory=model_head)
+    depth_noise: float = 0.0
+    """Standard deviation at 1 m, in metres. It grows with the square of distance."""
+    depth_holes: float = 0.0
+    """Share of pixels without depth."""
+    useless_colour: bool = False
+    odometry_noise: float = 0.0
+    """Standard deviation of each move's error: metres, and half as many radians."""
+    gains_db: tuple[float, float] = (0.0, 0.0)
+    """Gain of the left and of the right channel."""
+    noise_floor_db: float = -75.0
+    """Relative to full scale, before the gains."""
+
+    @property
+    def rig(self) -> Rig:
+        return Rig(self.camera, self.hrtf.ears)
+
+    def degrade(self, frame: Frame, rng: np.random.Generator) -> Frame:
+        colour, depth = frame
+        if self.depth_noise:
+            depth = depth + self.depth_noise * depth**2 * rng.standard_normal(depth.shape, "f4")
+        if self.depth_holes:
+            height, width = depth.shape
+            blotches = rng.random((height // 4 + 1, width // 4 + 1)) < self.depth_holes / 2
+            holes = blotches.repeat(4, 0).repeat(4, 1)[:height, :width]
+            holes |= rng.random(depth.shape, "f4") < self.depth_holes / 2
+            depth = np.where(holes, np.float32(0), depth)
+        if self.useless_colour:
+            patches = rng.integers(0, rng.integers(1, 257), (8, 8, 3), "u1")
+            rows, columns = (np.arange(size) * 8 // size for size in depth.shape)
+            colour = patches[rows][:, columns]
+        return Frame(colour, depth)
+
+
+def random_conditions(rng: np.random.Generator, measured: Sequence[Hrtf] = ()) -> Conditions:
+    """The spread of robots that training covers. `measured` heads join the model ones."""
+    camera = Camera()
+    if rng.random() < 0.6:
+        wide = Camera.from_fov(
+            640,
+            int(rng.choice([360, 480, 640])),
+            hfov_deg=rng.uniform(60, 90),
+            mount_height=rng.uniform(0.2, 1.4),
+            pitch=rng.normal(0, 0.06),
+        )
+        camera = wide.resized(camera.width, camera.height)
+    faulty = rng.random(4) < (0.4, 0.3, 0.15, 0.3)
+    gain, imbalance = rng.uniform(-8, 12), rng.normal(0, 0.7)
+    return Conditions(
+        camera=camera,
+        hrtf=_random_hrtf(rng, measured),
+        depth_noise=faulty[0] * rng.uniform(0, 0.005),
+        depth_holes=faulty[1] * rng.uniform(0, 0.15),
+        useless_colour=bool(faulty[2]),
+        odometry_noise=faulty[3] * rng.uniform(0, 0.015),
+        gains_db=(gain + imbalance, gain - imbalance),
+        noise_floor_db=rng.uniform(-82, -62),
+    )
+
+
+def _random_hrtf(rng: np.random.Generator, measured: Sequence[Hrtf]) -> Hrtf:
+    # Sizes come from short lists, so that the tables stay cached.
+    kind = rng.random()
+    if kind < 0.3:
+        return microphones(int(rng.integers(4, 26)) / 100)
+    if kind < 0.45 and measured:
+        return measured[rng.integers(len(measured))]
+    if kind < 0.7:
+        radius, ear_deg, pinna_db = (0.075, 0.082, 0.09, 0.098), (90, 100), (3, 7, 12)
+        return model_head(rng.choice(radius), rng.choice(ear_deg), rng.choice(pinna_db))
+    return model_head()

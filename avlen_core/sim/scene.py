@@ -1,0 +1,46 @@
+"""The interface between the benchmark and a simulator.
+
+A back end supplies a `Scene`: a graph, the things in it, and one object each for sight and sound.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+from avlen_core.sim.graph import NavGraph
+from avlen_core.sim.hrtf import Hrtf
+from avlen_core.types import Array, Camera, Frame, Pose
+
+Point = tuple[float, float, float]
+
+
+class Sight(Protocol):
+    def render(self, pose: Pose, camera: Camera) -> Frame:
+        """The picture from a robot at `pose`."""
+
+
+class Acoustics(Protocol):
+    def impulse_response(self, source: Point, pose: Pose, ear_height: float, hrtf: Hrtf) -> Array:
+        """(2, samples) float32 at 16 kHz. A source 1 m away in free field has gain 1."""
+
+
+class Landmark(NamedTuple):
+    """An object or a doorway."""
+
+    category: str
+    position: Point
+    """Its centre, where its sound comes from."""
+    footprint: tuple[float, float, float, float]
+    view_points: Array
+    """The nodes within 1 m of path of it."""
+
+
+@dataclass(frozen=True)
+class Scene:
+    graph: NavGraph
+    landmarks: tuple[Landmark, ...]
+    sight: Sight
+    acoustics: Acoustics
+    walls: Array
+    """(K, 4) rectangles (x0, y0, x1, y1), for drawing."""

@@ -1,0 +1,16 @@
+"""Random streams that keep training, validation and test houses apart."""
+
+from enum import IntEnum
+
+import numpy as np
+
+
+class Stream(IntEnum):
+    TRAIN = 1
+    VALIDATION = 2
+    TEST = 3
+
+
+def generator(stream: Stream, *numbers: int) -> np.random.Generator:
+    """A generator that depends on the stream and on each number, none of which is negative."""
+    return np.random.default_rng(np.random.SeedSequence(int(stream), spawn_key=numbers))

@@ -1,0 +1,69 @@
+"""What the ears pick up in one second: sources through the house, over a noise floor."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from scipy import fft, signal
+
+from avlen_core.sim.conditions import Conditions
+from avlen_core.sim.hrtf import Hrtf
+from avlen_core.sim.scene import Acoustics, Point
+from avlen_core.types import SAMPLE_RATE, Array, Pose
+
+
+class Source(NamedTuple):
+    position: Point
+    clip: Array
+    """Mono with unit RMS. It starts at second 0 and loops."""
+    level_db: float
+    """RMS at 1 m, relative to full scale."""
+    seconds: int
+
+
+def heard_second(clip: Array, second: int, response: Array) -> Array:
+    """(2, 16000) of the looped clip convolved with `response`, earlier reverberation included."""
+    memory, half = response.shape[1], SAMPLE_RATE // 2
+    start = second * SAMPLE_RATE - memory
+    dry = clip.take(np.arange(max(start, 0), start + memory + SAMPLE_RATE), mode="wrap")
+    dry = np.concatenate([np.zeros(max(-start, 0), "f4"), dry])
+    # Overlap-save in two halves makes four transforms each way, which SciPy runs as one in SIMD.
+    rows = np.zeros((4, 1 << (memory + half - 1).bit_length()), "f4")
+    rows[:2, : memory + half] = dry[:-half], dry[half:]
+    rows[2:, :memory] = response
+    spectra = fft.rfft(rows)
+    wet = fft.irfft(spectra[2:, None] * spectra[:2])
+    return wet[..., memory : memory + half].reshape(2, SAMPLE_RATE)
+
+
+@lru_cache(maxsize=128)
+def _noise_floor(hrtf: Hrtf) -> Array:
+    """A diffuse rumble plus each microphone's own hiss, of unit power."""
+    rumble = signal.lfilter([1], [1, -0.9], hrtf.diffuse_noise)
+    hiss = np.random.default_rng(1).standard_normal(rumble.shape)
+    return (0.9 * rumble / rumble.std() + 0.436 * hiss).astype("f4")
+
+
+def record(
+    acoustics: Acoustics,
+    sources: Sequence[Source],
+    second: int,
+    pose: Pose,
+    conditions: Conditions,
+    rng: np.random.Generator,
+) -> Array:
+    """(2, 16000) float32. The ears are at the camera's height."""
+    floor = _noise_floor(conditions.hrtf)
+    start = rng.integers(floor.shape[1] - SAMPLE_RATE)
+    audio = floor[:, start : start + SAMPLE_RATE] * float(10 ** (conditions.noise_floor_db / 20))
+    for source in sources:
+        if second < source.seconds:
+            response = acoustics.impulse_response(
+                source.position, pose, conditions.camera.mount_height, conditions.hrtf
+            )
+            audio += heard_second(source.clip, second, response) * float(10 ** (source.level_db / 20))
+    audio *= 10 ** (np.array(conditions.gains_db, "f4")[:, None] / 20)
+    return audio.clip(-1, 1, out=audio)

@@ -1,0 +1,41 @@
+"""What training episodes are made of, and the endless stream of them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from avlen_core.sim.conditions import Conditions, random_conditions
+from avlen_core.sim.episodes import Episode, sample_episode
+from avlen_core.sim.house import generate_house
+from avlen_core.sim.hrtf import Hrtf
+from avlen_core.sim.sounds import SoundBank, SynthesisedSounds
+
+
+@dataclass(frozen=True)
+class Material:
+    sounds: SoundBank = field(default_factory=lambda: SynthesisedSounds(heard=True))
+    measured_ears: tuple[Hrtf, ...] = ()
+
+    def episodes(
+        self, rng: np.random.Generator, per_house: int, ideal_share: float
+    ) -> Iterator[Episode]:
+        """Episodes in ever new houses. The share `ideal_share` has the benchmark's sensors."""
+        while True:
+            house = generate_house(rng)
+            for _ in range(per_house):
+                distractor, unknown, brief, named, ideal = rng.random(5) < (0.22, 0.04, 0.08, 0.1, ideal_share)
+                episode = sample_episode(house, self.sounds, rng, distractor, unknown and not distractor)
+                if episode is None:
+                    continue
+                target, *others = episode.sources
+                if brief:
+                    target = target._replace(seconds=int(rng.integers(1, 4)))
+                yield replace(
+                    episode,
+                    sources=(target, *others),
+                    names_category=bool(rng.random() < 0.9 if distractor else named and not unknown),
+                    conditions=Conditions() if ideal else random_conditions(rng, self.measured_ears),
+                )

@@ -1,0 +1,148 @@
+"""Plain types that cross between the agent and its world.
+
+Frames follow REP 103: x forward, y left, z up, yaw to the left. Units are metres and radians.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, field, replace
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+SAMPLE_RATE = 16_000
+SPEED_OF_SOUND = 343.0
+
+
+class Action(IntEnum):
+    """The four moves: end the search, go 1 m ahead, or turn 90 degrees."""
+
+    STOP = 0
+    FORWARD = 1
+    LEFT = 2
+    RIGHT = 3
+
+    @property
+    def word(self) -> str:
+        return self.name.lower()
+
+
+class Pose(NamedTuple):
+    """A place and a heading on the floor."""
+
+    x: float = 0.0
+    y: float = 0.0
+    yaw: float = 0.0
+
+    def to_world(self, forward: Any, left: Any) -> tuple[Any, Any]:
+        """Express a point (or arrays of points) of this pose's frame in the parent frame."""
+        cos, sin = math.cos(self.yaw), math.sin(self.yaw)
+        return self.x + cos * forward - sin * left, self.y + sin * forward + cos * left
+
+    def to_local(self, x: Any, y: Any) -> tuple[Any, Any]:
+        """Express a point (or arrays of points) of the parent frame as (forward, left)."""
+        cos, sin = math.cos(self.yaw), math.sin(self.yaw)
+        dx, dy = x - self.x, y - self.y
+        return cos * dx + sin * dy, cos * dy - sin * dx
+
+    def relative_to(self, origin: Pose) -> Pose:
+        forward, left = origin.to_local(self.x, self.y)
+        return Pose(forward, left, math.remainder(self.yaw - origin.yaw, math.tau))
+
+
+@dataclass(frozen=True)
+class Camera:
+    """A forward-facing pinhole camera above the robot's centre.
+
+    Intrinsics are in pixels, with pixel centres at whole numbers, as in `CameraInfo`.
+    `pitch` is positive when the camera looks down.
+    """
+
+    width: int = 64
+    height: int = 64
+    fx: float = 32.0
+    fy: float = 32.0
+    cx: float = 31.5
+    cy: float = 31.5
+    mount_height: float = 1.25
+    pitch: float = 0.0
+
+    @classmethod
+    def from_fov(
+        cls,
+        width: int,
+        height: int,
+        hfov_deg: float = 90.0,
+        mount_height: float = 1.25,
+        pitch: float = 0.0,
+    ) -> Camera:
+        focal = round(width / 2 / math.tan(math.radians(hfov_deg) / 2), 9)
+        return cls(
+            width, height, focal, focal, (width - 1) / 2, (height - 1) / 2, mount_height, pitch
+        )
+
+    def resized(self, width: int, height: int) -> Camera:
+        """The same field of view on another pixel grid."""
+        sx, sy = width / self.width, height / self.height
+        return replace(
+            self,
+            width=width,
+            height=height,
+            fx=self.fx * sx,
+            fy=self.fy * sy,
+            cx=(self.cx + 0.5) * sx - 0.5,
+            cy=(self.cy + 0.5) * sy - 0.5,
+        )
+
+    def rays(self) -> Array:
+        """(3, H, W) direction of each pixel in the robot's frame, per metre of depth."""
+        left = (self.cx - np.arange(self.width)) / self.fx
+        up = ((self.cy - np.arange(self.height)) / self.fy)[:, None]
+        cos, sin = math.cos(self.pitch), math.sin(self.pitch)
+        return np.stack(np.broadcast_arrays(cos + sin * up, left, cos * up - sin)).astype("f4")
+
+
+@dataclass(frozen=True)
+class Ears:
+    """A head (`spacing` None), or two bare microphones `spacing` metres apart."""
+
+    spacing: float | None = None
+
+
+@dataclass(frozen=True)
+class Rig:
+    """What a robot knows of its own sensors. The default is the benchmark's."""
+
+    camera: Camera = field(default_factory=Camera)
+    ears: Ears = field(default_factory=Ears)
+
+
+class Frame(NamedTuple):
+    """One RGB-D picture."""
+
+    colour: Array
+    """(H, W, 3) uint8, RGB."""
+    depth: Array
+    """(H, W) float32, metres along the optical axis; 0 or not finite where invalid."""
+
+
+class Observation(NamedTuple):
+    """All that the agent senses in one step."""
+
+    frame: Frame
+    audio: Array
+    """(2, 16000) float32: the last second, left ear first, full scale 1."""
+    odometry: Pose
+
+
+class Route(NamedTuple):
+    """The next steps of the true path, for an oracle: `frames[i]` is seen before `actions[i]`."""
+
+    actions: tuple[Action, ...]
+    frames: tuple[Frame, ...]
+    camera: Camera
