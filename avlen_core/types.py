@@ -17,6 +17,7 @@ Array = NDArray[Any]
 
 SAMPLE_RATE = 16_000
 SPEED_OF_SOUND = 343.0
+ROUTE_STEPS = 4
 
 
 class Action(IntEnum):

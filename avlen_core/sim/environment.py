@@ -9,9 +9,7 @@ import numpy as np
 
 from avlen_core.sim.episodes import MAX_STEPS, Episode
 from avlen_core.sim.soundscape import record
-from avlen_core.types import Action, Observation, Pose, Route
-
-ROUTE_STEPS = 4
+from avlen_core.types import ROUTE_STEPS, Action, Observation, Pose, Route
 
 
 class Outcome(NamedTuple):
@@ -30,8 +28,9 @@ class Outcome(NamedTuple):
 class Environment:
     """One episode. Only `observation` is for the agent; all else is the simulator's truth."""
 
-    def __init__(self, episode: Episode) -> None:
+    def __init__(self, episode: Episode, max_steps: int = MAX_STEPS) -> None:
         self.episode = episode
+        self._max_steps = max_steps
         self.state = episode.start
         self.steps = 0
         self.stopped = False
@@ -46,7 +45,7 @@ class Environment:
 
     @property
     def done(self) -> bool:
-        return self.stopped or self.steps >= MAX_STEPS
+        return self.stopped or self.steps >= self._max_steps
 
     @property
     def distance(self) -> float:
@@ -102,9 +101,9 @@ class Environment:
 class BatchedEnvironment:
     """`size` environments, each of which takes the next of `episodes` when its own ends."""
 
-    def __init__(self, episodes: Iterator[Episode], size: int) -> None:
-        self._episodes = episodes
-        self.environments = [Environment(next(episodes)) for _ in range(size)]
+    def __init__(self, episodes: Iterator[Episode], size: int, max_steps: int = MAX_STEPS) -> None:
+        self._fresh = (Environment(episode, max_steps) for episode in episodes)
+        self.environments = [next(self._fresh) for _ in range(size)]
 
     @property
     def observations(self) -> list[Observation]:
@@ -115,5 +114,5 @@ class BatchedEnvironment:
         rewards = [env.step(action) for env, action in zip(self.environments, actions, strict=True)]
         ended = {slot: env.outcome for slot, env in enumerate(self.environments) if env.done}
         for slot in ended:
-            self.environments[slot] = Environment(next(self._episodes))
+            self.environments[slot] = next(self._fresh)
         return rewards, ended

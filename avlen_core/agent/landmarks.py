@@ -1,0 +1,111 @@
+"""Where the things are that an instruction may name, as πl and the speaker see them."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from avlen_core.agent.lattice import RADIUS, SIDE, Lattice
+from avlen_core.agent.mapping import LAST_SEEN
+from avlen_core.agent.segmenter import View
+from avlen_core.categories import LANDMARKS
+from avlen_core.types import Action, Array
+
+ANCHOR_FEATURES = 12
+SURROUNDINGS = 2 * 6 * 6
+SIGHTING_FEATURES = 5
+SECTORS = 8
+_EXTENT = 1.3
+_CROP = slice(RADIUS - 3, RADIUS + 3)
+
+
+def _nearest_cluster(forward: Array, left: Array, weights: Array) -> Array:
+    """Mask of the points around the nearest one that is not a stray."""
+    order = np.argsort(np.hypot(forward, left))
+    seed = order[np.searchsorted(np.cumsum(weights[order]), min(0.1 * weights.sum(), 1.5))]
+    return np.hypot(forward - forward[seed], left - left[seed]) < _EXTENT
+
+
+def sightings(view: View) -> tuple[Array, Array]:
+    """What one picture shows.
+
+    Returns (landmarks, SIGHTING_FEATURES) for the nearest of each kind, zero if there is none,
+    and (SECTORS,) how open each part of the view is, from left to right.
+    """
+    forward, left = view.picture.points[:2, ::2, ::2].reshape(2, -1)
+    best = view.labels.argmax(axis=2).ravel()
+    confidence = view.labels.max(axis=2).ravel() * (forward > 0)
+    features = np.zeros((len(LANDMARKS), SIGHTING_FEATURES), "f4")
+    for label in np.unique(best[(best < len(LANDMARKS)) & (confidence > 0.5)]):
+        pixels = np.flatnonzero((best == label) & (confidence > 0.5))
+        pixels = pixels[_nearest_cluster(forward[pixels], left[pixels], confidence[pixels])]
+        x, y = forward[pixels], left[pixels]
+        features[label] = (
+            confidence[pixels].mean(),
+            np.log1p(len(pixels)) / 3,
+            (x.min() + x.max()) / 4,
+            (y.min() + y.max()) / 2,
+            np.hypot(x, y).min() / 2,
+        )
+    openness = view.picture.depth[24:40].reshape(16, SECTORS, -1).mean(axis=(0, 2))
+    return features, np.log1p(openness)
+
+
+class Anchors:
+    """For each kind of landmark, the map cells that an instruction means by it.
+
+    That is the nearest one in view, or else the nearest one seen before. It is settled when the
+    instruction is given ("turn away from the sofa") and again after each turn ("turn left and
+    go to the sofa"). πl sees both, and the words tell it which to use.
+    """
+
+    def __init__(self, lattice: Lattice) -> None:
+        self._first = self._latest = _choose(lattice)
+
+    def follower_inputs(self, lattice: Lattice, last_action: Action | None) -> dict[str, Array]:
+        if last_action in (Action.LEFT, Action.RIGHT):
+            self._latest = _choose(lattice)
+        first = _describe(self._first, lattice)
+        latest = first if self._latest is self._first else _describe(self._latest, lattice)
+        return {
+            "anchors": np.concatenate([first, latest], axis=1),
+            "surroundings": lattice.closed[:, _CROP, _CROP].ravel(),
+        }
+
+
+def _choose(lattice: Lattice) -> dict[int, tuple[Array, bool]]:
+    """By label: rows of the map's things, and whether they are in view."""
+    scores, things = lattice.map.thing_scores(), lattice.map.things
+    forward, left = lattice.pose.to_local(*things.centres.T)
+    best, confidence = scores.argmax(axis=1), scores.max(axis=1, initial=0)
+    in_view = things.rows[:, LAST_SEEN] == lattice.map.views
+    chosen = {}
+    for label in np.unique(best[confidence > 0.3]):
+        known = np.flatnonzero((best == label) & (confidence > 0.3))
+        visible = confidence[known[in_view[known]]].sum() > 0.6
+        rows = known[in_view[known]] if visible else known
+        chosen[label] = rows[_nearest_cluster(forward[rows], left[rows], confidence[rows])], visible
+    return chosen
+
+
+def _describe(chosen: dict[int, tuple[Array, bool]], lattice: Lattice) -> Array:
+    """(landmarks, ANCHOR_FEATURES): certainty, position, and the first step of the way there."""
+    features = np.zeros((len(LANDMARKS), ANCHOR_FEATURES), "f4")
+    forward, left = lattice.pose.to_local(*lattice.map.things.centres.T)
+    departures = lattice.departures.reshape(4, -1)
+    for label, (rows, visible) in chosen.items():
+        x, y = ((v[rows].min() + v[rows].max()) / 2 for v in (forward, left))
+        _, places, gaps = lattice.places_near(rows)
+        within = places[gaps <= 1.0] if (gaps <= 1.0).any() else places
+        costs = departures[:, within].min(axis=1, initial=40)
+        features[label] = (
+            np.tanh(len(rows) / 3),
+            visible,
+            np.clip(x / 3, -3, 3),
+            np.clip(y / 3, -3, 3),
+            np.tanh(x),
+            np.tanh(1.5 * y),
+            RADIUS * SIDE + RADIUS in within,
+            min(costs.min(), 12) / 4,
+            *np.exp(costs.min() - costs),
+        )
+    return features

@@ -1,0 +1,140 @@
+"""Training πl by imitation, on instructions that are carried out with the agent's own map."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from avlen_core.agent.follower import BEGIN, Follower
+from avlen_core.agent.landmarks import ANCHOR_FEATURES, SURROUNDINGS, Anchors
+from avlen_core.agent.memory import Memory
+from avlen_core.agent.segmenter import Segmenter
+from avlen_core.agent.text import TextEncoder
+from avlen_core.categories import LANDMARKS, OBJECTS
+from avlen_core.sim.graph import State
+from avlen_core.train.grammar import Grammar, Instruction
+from avlen_core.train.loop import Job, optimise
+from avlen_core.train.situations import Tour
+from avlen_core.types import ROUTE_STEPS, Action, Array
+
+_BATCH = 64
+_WALKS_PER_HOUSE = 16
+_PROGRAMS_PER_HOUSE = 10
+_BATCHES_PER_HOUSE = 8
+_LONGEST_WALK = 8
+_IGNORED = -100
+
+Scenes = list[dict[str, Array]]
+
+
+class _Lesson(NamedTuple):
+    instruction: Instruction
+    text: Tensor
+    scenes: Scenes
+    """πl's view at each step; empty if the instruction needs none."""
+
+
+def train_follower(job: Job, follower: Follower, segmenter: Segmenter, encoder: TextEncoder) -> None:
+    def batches(rng: np.random.Generator, _: int) -> Iterator[list[_Lesson]]:
+        lessons: deque[_Lesson] = deque(maxlen=60_000)
+        loose = Grammar(rng, loose=True)
+        while True:
+            with job.autocast():
+                pairs = list(_walks(Tour(segmenter, rng), rng))
+                pairs += [(loose.program(), []) for _ in range(_PROGRAMS_PER_HOUSE)]
+                pairs.append((loose.small_talk(), []))
+                pairs.sort(key=lambda pair: len(pair[0].text))
+                for part in (pairs[: len(pairs) * 2 // 3], pairs[len(pairs) * 2 // 3 :]):
+                    texts = encoder([said.text.replace(" ,", ",") for said, _ in part])
+                    lessons.extend(
+                        _Lesson(said, text.half(), scenes)
+                        for (said, scenes), text in zip(part, texts, strict=True)
+                    )
+            for _ in range(_BATCHES_PER_HOUSE):
+                yield [lessons[k] for k in rng.integers(len(lessons), size=_BATCH)]
+
+    def losses(lessons: list[_Lesson]) -> dict[str, Tensor]:
+        with torch.autocast("cpu", enabled=False):
+            return _losses(follower, lessons)
+
+    optimise(job, follower, batches, losses, learning_rate=2e-3)
+
+
+def _losses(follower: Follower, lessons: list[_Lesson]) -> dict[str, Tensor]:
+    lessons = sorted(lessons, key=lambda lesson: -len(lesson.instruction.replies))
+    shape = (len(lessons[0].instruction.replies), len(lessons))
+    replies, landmarks = np.full((2, *shape), _IGNORED)
+    anchors = np.zeros((*shape, len(LANDMARKS), 2 * ANCHOR_FEATURES), "f4")
+    surroundings = np.zeros((*shape, SURROUNDINGS), "f4")
+    for row, (said, _, scenes) in enumerate(lessons):
+        replies[: len(said.replies), row] = said.replies
+        landmarks[: len(said.replies), row] = said.landmarks
+        for step, scene in enumerate(scenes[: len(said.replies)]):
+            anchors[step, row], surroundings[step, row] = scene["anchors"], scene["surroundings"]
+    reading = follower.read([lesson.text.float() for lesson in lessons])
+    previous, outputs = np.full(len(lessons), BEGIN), []
+    for step, wanted in enumerate(replies):
+        # Lessons are sorted by length, so those still going are the first ones.
+        going = int((wanted != _IGNORED).sum())
+        inputs = (torch.from_numpy(x[:going]) for x in (previous, anchors[step], surroundings[step]))
+        *logits, reading = follower(reading._make(part[:going] for part in reading), *inputs)
+        outputs.append(logits)
+        previous = wanted
+    reply_logits, pointer_logits = (torch.cat(column) for column in zip(*outputs, strict=True))
+    reply, landmark = (torch.from_numpy(x[replies != _IGNORED]) for x in (replies, landmarks))
+    pointing = functional.cross_entropy(pointer_logits, landmark)
+    return {
+        "loss": functional.cross_entropy(reply_logits, reply) + 0.5 * pointing,
+        "pointing": pointing,
+        "right": (reply_logits.argmax(1) == reply).float().mean(),
+    }
+
+
+def _walks(tour: Tour, rng: np.random.Generator) -> Iterator[tuple[Instruction, Scenes]]:
+    """Lead a robot about a house, one instruction after another."""
+    graph, memory = tour.house.graph, Memory(tour.conditions.camera)
+    state = tour.random_state()
+    goal = tour.random_goal(state)
+    noticed: set[int] = set()
+
+    def walk(states: list[State], actions: list[Action]) -> Scenes:
+        """Take the actions, from a state that the memory has already seen."""
+        anchors = Anchors(memory.lattice)
+        scenes = [anchors.follower_inputs(memory.lattice, None)]
+        for after, view, action in zip(states[1:], tour.views(states[1:]), actions, strict=True):
+            memory.see(view, graph.pose(after))
+            noticed.update(tour.noticed(after))
+            scenes.append(anchors.follower_inputs(memory.lattice, action))
+        return scenes
+
+    memory.see(tour.views([state])[0], graph.pose(state))
+    noticed.update(tour.noticed(state))
+    for _ in range(_WALKS_PER_HOUSE):
+        grammars = Grammar(rng), Grammar(rng, loose=True)
+        known = tour.nearest_of_each_kind(list(noticed), state)
+        known |= tour.nearest_of_each_kind(tour.noticed(state), state)
+        category = OBJECTS[rng.integers(len(OBJECTS))]
+        if category not in known and rng.random() < 0.15:
+            yield grammars[1].go_to_unseen(category), walk([state], [])
+        nodes = tour.house.landmarks[known[category]].view_points if category in known else ()
+        if len(nodes) and rng.random() < 0.35:
+            states, actions = tour.paths_to(tuple(nodes)).follow(state, _LONGEST_WALK + 1)
+            said = [grammars[1].go_to(category, actions[:-1], actions[-1] == Action.STOP)]
+        else:
+            if rng.random() < 0.6:
+                goal = tour.random_goal(state)
+            states, actions = goal.follow(state, ROUTE_STEPS + 1)
+            tour.views(states)
+            situation = tour.situation(states[:ROUTE_STEPS], actions[:ROUTE_STEPS])
+            said = [grammar.describe(situation) for grammar in grammars]
+        scenes = walk(states, actions[:-1])
+        yield from ((instruction, scenes) for instruction in said)
+        state = states[-1]
+        if actions[-1] == Action.STOP:
+            goal = tour.random_goal(state)

@@ -1,0 +1,67 @@
+"""Training the speaker by teacher forcing on the grammar's sentences."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterator
+from functools import cache
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+from torch.nn.utils import rnn
+
+from avlen_core.agent.landmarks import sightings
+from avlen_core.agent.navigator import batch_of
+from avlen_core.agent.segmenter import Segmenter
+from avlen_core.agent.speaker import END, Speaker, speaker_inputs
+from avlen_core.train.grammar import Grammar, Situation
+from avlen_core.train.loop import Job, optimise
+from avlen_core.train.situations import Tour
+from avlen_core.types import ROUTE_STEPS, Array
+
+_BATCH = 64
+_WALKS_PER_HOUSE = 40
+_BATCHES_PER_HOUSE = 20
+_PADDING = -100
+
+
+def routes(tour: Tour) -> list[tuple[Situation, dict[str, Array]]]:
+    """Situations in one house, each with the speaker's inputs."""
+    stretches = []
+    for _ in range(_WALKS_PER_HOUSE):
+        start = tour.random_state()
+        states, actions = tour.random_goal(start).follow(start, ROUTE_STEPS + 3)
+        for first in range(min(4, len(states))):
+            stretches.append((states[first:][:ROUTE_STEPS], actions[first:][:ROUTE_STEPS]))
+    tour.views([state for states, _ in stretches for state in states])
+    seen = cache(lambda state: sightings(tour.views([state])[0]))
+    return [
+        (tour.situation(states, actions), speaker_inputs(actions, [seen(s) for s in states]))
+        for states, actions in stretches
+    ]
+
+
+def train_speaker(job: Job, speaker: Speaker, segmenter: Segmenter) -> None:
+    numbers = {word: number for number, word in enumerate(speaker.vocabulary)}
+
+    def batches(rng: np.random.Generator, _: int) -> Iterator[dict[str, Tensor]]:
+        grammar = Grammar(rng)
+        known: deque[tuple[Situation, dict[str, Array]]] = deque(maxlen=60_000)
+        while True:
+            with job.autocast():
+                known.extend(routes(Tour(segmenter, rng)))
+            for _ in range(_BATCHES_PER_HOUSE):
+                situations, inputs = zip(*(known[k] for k in rng.integers(len(known), size=_BATCH)), strict=True)
+                texts = [grammar.describe(situation).text.split() for situation in situations]
+                words = [torch.tensor([END, *(numbers[word] for word in text), END]) for text in texts]
+                yield {**batch_of(inputs), "words": rnn.pad_sequence(words, True, _PADDING)}
+
+    def losses(batch: dict[str, Tensor]) -> dict[str, Tensor]:
+        words = batch.pop("words")
+        with torch.autocast("cpu", enabled=False):
+            logits = speaker(*speaker.encode(**batch), words[:, :-1].clamp(min=0))
+        return {"loss": functional.cross_entropy(logits.flatten(0, 1), words[:, 1:].flatten())}
+
+    optimise(job, speaker, batches, losses, learning_rate=3e-3)
