@@ -18,6 +18,10 @@ Array = NDArray[Any]
 SAMPLE_RATE = 16_000
 SPEED_OF_SOUND = 343.0
 ROUTE_STEPS = 4
+"""How far ahead an oracle looks."""
+ANSWER_STEPS = 3
+"""How long an answer is followed on the benchmark."""
+QUERY_BUDGET = 3
 
 
 class Action(IntEnum):

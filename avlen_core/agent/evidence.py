@@ -82,14 +82,18 @@ class SoundEvidence:
         weights = np.stack([0.9**ages, 0.5**ages], axis=1)
         weights /= weights.sum(axis=0)
         for record, weight in zip(self._records, weights, strict=True):
-            _add_picture(planes, record.pictures, np.array(lattice.pose.relative_to(record.pose)), weight)
+            _add_picture(
+                planes, record.pictures, np.array(lattice.pose.relative_to(record.pose)), weight
+            )
         planes[:4] -= planes[:4].max(axis=(1, 2), keepdims=True)
         planes[:4] = 1 + planes[:4] / 3
         last, earlier = self._records[-1], self._records[max(len(self._records) - 9, 0)]
         walks = [lattice.distances_from(r.pose.x, r.pose.y) for r in (last, earlier)]
         recent = np.mean([record.path_length for record in list(self._records)[-3:]], axis=0)
         density = recent / np.gradient(PATH_LENGTHS)
-        planes[4] = 1 + np.interp(walks[0], PATH_LENGTHS, np.log(density / density.max() + 1e-3)) / 3
+        planes[4] = (
+            1 + np.interp(walks[0], PATH_LENGTHS, np.log(density / density.max() + 1e-3)) / 3
+        )
         planes[5] = np.minimum(walks[0], 50) / 15 - 1
         planes[6] = (walks[1] - walks[0]).clip(-10, 10) / 5
         return planes

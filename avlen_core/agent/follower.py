@@ -50,14 +50,18 @@ def attend(query: Tensor, items: Tensor, padding: Tensor | None = None) -> Tenso
 class Follower(nn.Module):
     def __init__(self, text_width: int = 384, width: int = 192) -> None:
         super().__init__()
-        self.project = nn.Sequential(nn.Dropout(0.1), nn.Linear(text_width, width), nn.LayerNorm(width))
+        self.project = nn.Sequential(
+            nn.Dropout(0.1), nn.Linear(text_width, width), nn.LayerNorm(width)
+        )
         self.reader = nn.GRU(width, width // 2, batch_first=True, bidirectional=True)
         self.start = nn.Linear(width, width)
         self.previous = nn.Embedding(BEGIN + 1, 32)
         self.progress = nn.GRUCell(32 + width, width)
         self.query = nn.Linear(width, 2 * width)
         self.pointer = nn.Linear(2 * width, len(LANDMARKS) + 1)
-        self.scene = nn.Sequential(nn.Linear(2 * ANCHOR_FEATURES + 2 + SURROUNDINGS, width), nn.ReLU())
+        self.scene = nn.Sequential(
+            nn.Linear(2 * ANCHOR_FEATURES + 2 + SURROUNDINGS, width), nn.ReLU()
+        )
         self.decide = nn.Sequential(
             nn.Linear(3 * width, width),
             nn.ReLU(),
@@ -71,9 +75,11 @@ class Follower(nn.Module):
         packed = rnn.pack_sequence(texts, enforce_sorted=False)
         packed = packed._replace(data=self.project(packed.data))
         context, ends = self.reader(packed)
-        words, lengths = rnn.pad_packed_sequence(packed._replace(data=packed.data + context.data), True)
+        words, lengths = rnn.pad_packed_sequence(
+            packed._replace(data=packed.data + context.data), True
+        )
         state = self.start(torch.cat(list(ends), 1)).tanh()
-        padding = torch.arange(words.shape[1]) >= lengths[:, None]
+        padding = (torch.arange(words.shape[1]) >= lengths[:, None]).to(words.device)
         return Reading(words, padding, state, torch.zeros_like(state))
 
     def forward(
@@ -81,7 +87,9 @@ class Follower(nn.Module):
     ) -> tuple[Tensor, Tensor, Reading]:
         """One step: logits of the replies, logits of the landmark meant (or none), and the rest."""
         state = self.progress(torch.cat([self.previous(previous), reading.focus], 1), reading.state)
-        focus, name = (attend(q, reading.words, reading.padding) for q in self.query(state).chunk(2, 1))
+        focus, name = (
+            attend(q, reading.words, reading.padding) for q in self.query(state).chunk(2, 1)
+        )
         pointer = self.pointer(torch.cat([state, name], 1))
         weights = pointer.softmax(1)
         meant = (weights[:, :-1, None] * anchors).sum(1)

@@ -55,6 +55,13 @@ class Lattice:
             ]
         )
 
+    @cached_property
+    def distances(self) -> Array:
+        """Cost of the way from the robot to each place."""
+        distances = self.departures.min(axis=0)
+        distances[RADIUS, RADIUS] = 0
+        return distances
+
     def places_near(self, rows: Array) -> tuple[Array, Array, Array]:
         """The pairs of a row of `things` and a place within NEAR of it, with no wall between.
 

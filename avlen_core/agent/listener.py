@@ -10,6 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from avlen_core.agent.tensors import batch_for, full_precision
 from avlen_core.audio.features import BAND_OF_BIN, BANDS, BINS, FREQUENCIES, binaural_features
 from avlen_core.categories import CATEGORIES
 from avlen_core.types import SPEED_OF_SOUND, Array, Ears
@@ -57,12 +58,23 @@ def _dense(inputs: int, outputs: int) -> nn.Sequential:
     return nn.Sequential(nn.Linear(inputs, outputs), nn.LayerNorm(outputs), nn.SiLU())
 
 
+def _averaging(groups: Array) -> Tensor:
+    """(bins, groups) matrix that takes the mean of each group's bins."""
+    members = functional.one_hot(torch.from_numpy(groups)).float()
+    return members / members.sum(0)
+
+
 class Listener(nn.Module):
     """A network over time chooses which cells of the spectrogram to trust.
 
     Their phases are summed into GCC-PHAT curves, one for each group of bands, over the delays
     that these ears can have. Those curves and the level differences give the location.
     """
+
+    _band_of_bin: Tensor
+    _band_means: Tensor
+    _group_means: Tensor
+    _turns_per_metre: Tensor
 
     def __init__(self, channels: int = 128, width: int = 384) -> None:
         super().__init__()
@@ -86,15 +98,24 @@ class Listener(nn.Module):
         self.deeper = nn.ModuleList(_dense(width, width) for _ in range(2))
         self.sizes = [BEARINGS, BEARINGS * len(RANGES), len(PATH_LENGTHS)]
         self.where = nn.Linear(width, sum(self.sizes))
-        self._band_of_bin = torch.from_numpy(BAND_OF_BIN)
-        bands = functional.one_hot(self._band_of_bin).float()
-        groups = functional.one_hot(torch.bucketize(torch.arange(BINS), torch.tensor(_GROUP_EDGES[1:]), right=True)).float()
-        self._band_means, self._group_means = bands / bands.sum(0), groups / groups.sum(0)
+        group_of_bin = np.searchsorted(_GROUP_EDGES[1:], np.arange(BINS), side="right")
         lags = np.linspace(-1.05, 1.05, _LAGS) / SPEED_OF_SOUND
-        self._turns_per_metre = torch.tensor(2 * np.pi * FREQUENCIES[:, None] * lags).float()
+        tables = {
+            "_band_of_bin": torch.from_numpy(BAND_OF_BIN),
+            "_band_means": _averaging(BAND_OF_BIN),
+            "_group_means": _averaging(group_of_bin),
+            "_turns_per_metre": torch.tensor(2 * np.pi * FREQUENCIES[:, None] * lags).float(),
+        }
+        for name, table in tables.items():
+            self.register_buffer(name, table, persistent=False)
 
     def forward(
-        self, level: Tensor, level_difference: Tensor, phase: Tensor, spacing: Tensor, target: Tensor
+        self,
+        level: Tensor,
+        level_difference: Tensor,
+        phase: Tensor,
+        spacing: Tensor,
+        target: Tensor,
     ) -> tuple[Tensor, ...]:
         """Logits in the order of `Hearing`'s fields, for a batch of `listener_inputs`."""
         peak = level.amax((1, 2), keepdim=True)
@@ -114,7 +135,7 @@ class Listener(nn.Module):
         onset = relative - functional.pad(relative, (1, -1), "replicate")
         mask = self.mask(active).reshape(len(level), -1, BANDS).transpose(1, 2)
         mask = self.cell_weights[0] * change + self.cell_weights[1] * onset + mask
-        with torch.autocast("cpu", enabled=False):
+        with full_precision(mask):
             cues = self._cues(mask, level_difference, phase, spacing)
         hidden = self.cues(torch.cat([cues, sound], 1))
         for layer in self.deeper:
@@ -122,7 +143,9 @@ class Listener(nn.Module):
         arrival, location, path_length = self.where(hidden).float().split(self.sizes, 1)
         return what[:, 0], what[:, 1:], arrival, location, path_length
 
-    def _cues(self, mask: Tensor, level_difference: Tensor, phase: Tensor, spacing: Tensor) -> Tensor:
+    def _cues(
+        self, mask: Tensor, level_difference: Tensor, phase: Tensor, spacing: Tensor
+    ) -> Tensor:
         """Interaural cues, averaged over time under (B, BANDS, FRAMES) mask logits."""
         weights = mask.softmax(2)
         trust = torch.sigmoid(mask.logsumexp(2) - 5)
@@ -132,10 +155,19 @@ class Listener(nn.Module):
         coherence = (cross.square().sum(1) + 1e-6).sqrt() @ self._band_means
         cross = (cross * trust[:, None, self._band_of_bin])[..., None]
         is_head = spacing == 0
-        angles = torch.where(is_head, _HEAD_AS_SPACING, spacing)[:, None, None] * self._turns_per_metre
+        angles = (
+            torch.where(is_head, _HEAD_AS_SPACING, spacing)[:, None, None] * self._turns_per_metre
+        )
         steered = cross[:, 0] * angles.cos() + cross[:, 1] * angles.sin()
         curves = steered.transpose(1, 2) @ self._group_means
-        parts = [6 * curves, difference * trust, 3 * coherence - 1, trust, is_head[:, None], 8 * spacing[:, None]]
+        parts = [
+            6 * curves,
+            difference * trust,
+            3 * coherence - 1,
+            trust,
+            is_head[:, None],
+            8 * spacing[:, None],
+        ]
         return torch.cat([part.flatten(1).float() for part in parts], 1)
 
     @torch.no_grad()
@@ -143,9 +175,8 @@ class Listener(nn.Module):
         self, audio: Sequence[Array], ears: Sequence[Ears], categories: Sequence[str | None]
     ) -> list[Hearing]:
         rows = [listener_inputs(*row) for row in zip(audio, ears, categories, strict=True)]
-        batch = {name: torch.from_numpy(np.stack([row[name] for row in rows])) for name in rows[0]}
-        audible, *logits = self(**batch)
-        category, arrival, location, path_length = (x.softmax(1).numpy() for x in logits)
+        audible, *logits = self(**batch_for(self, rows))
+        category, arrival, location, path_length = (x.softmax(1).numpy(force=True) for x in logits)
         location = location.reshape(len(rows), BEARINGS, len(RANGES))
-        columns = audible.sigmoid().numpy(), category, arrival, location, path_length
+        columns = audible.sigmoid().numpy(force=True), category, arrival, location, path_length
         return [Hearing(*row) for row in zip(*columns, strict=True)]

@@ -101,7 +101,9 @@ def _add_obstacles(
                     px += (x[v, u + 1] - px) * part / parts
                     py += (y[v, u + 1] - py) * part / parts
                 row = row_at(obstacles, px, py, True)
-                values[row, STRENGTH] = max(values[row, STRENGTH], min(values[row, STRENGTH] + 1, 8))
+                values[row, STRENGTH] = max(
+                    values[row, STRENGTH], min(values[row, STRENGTH] + 1, 8)
+                )
                 values[row, HEIGHT] = height[v, u]
                 if labels[v // 2, u // 2, WALL] > 0.8:
                     values[row, IS_WALL] = 1

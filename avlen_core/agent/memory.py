@@ -22,6 +22,7 @@ SCALARS = 8
 _HISTORY = 4
 RECENT = _HISTORY * len(Action) + BEARINGS
 _BUMP_METRES = 0.3
+_RIM = np.hypot(FORWARD, LEFT) >= RADIUS
 
 
 class _Advice(NamedTuple):
@@ -68,9 +69,7 @@ class Memory:
     def navigator_inputs(self) -> dict[str, Array]:
         """`Navigator.forward`'s arguments, without the batch axis."""
         lattice, sound = self.lattice, self.sound
-        distance = lattice.departures.min(axis=0)
-        distance[RADIUS, RADIUS] = 0
-        others = [lattice.seen, self._visits(), np.minimum(distance, 50) / 15 - 1, np.hypot(FORWARD, LEFT) >= RADIUS]
+        others = [lattice.seen, self._visits(), np.minimum(lattice.distances, 50) / 15 - 1, _RIM]
         planes = [lattice.closed, others, self._things(), self._detours(), sound.planes(lattice)]
         history = np.zeros((_HISTORY, len(Action)))
         for age, action in enumerate(self.actions[: -_HISTORY - 1 : -1]):

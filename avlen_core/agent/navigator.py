@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -11,23 +9,21 @@ from torch.nn import functional
 
 from avlen_core.agent.lattice import RADIUS, SIDE
 from avlen_core.agent.memory import PLANES, RECENT, SCALARS
+from avlen_core.agent.tensors import full_precision
 from avlen_core.types import Action, Array
 
 _CENTRE = RADIUS * SIDE + RADIUS
 _CROP = slice(RADIUS - 2, RADIUS + 3)
 _CROPPED_PLANES = 11
-_TEMPERATURE = 0.3
+INPUTS = ("planes", "departures", "scalars", "recent")
+TEMPERATURE = 0.3
 # Ways to weigh a place: (power of its probability, discount for each metre to it).
 _OUTLOOKS = ((1.0, 0.05), (1.0, 0.25), (1.0, 0.8), (3.0, 0.5))
 
 
-def batch_of(rows: Sequence[Mapping[str, Array]]) -> dict[str, Tensor]:
-    return {name: torch.from_numpy(np.stack([row[name] for row in rows])) for name in rows[0]}
-
-
 def sample_action(logits: Array, rng: np.random.Generator) -> Action:
     """Draw from πg, sharpened: chance is for leaving loops, not for wandering."""
-    return Action(int(np.argmax(logits / _TEMPERATURE + rng.gumbel(size=len(logits)))))
+    return Action(int(np.argmax(logits / TEMPERATURE + rng.gumbel(size=len(logits)))))
 
 
 class GoalMap(nn.Module):
@@ -74,7 +70,7 @@ class Navigator(nn.Module):
     ) -> tuple[Tensor, Tensor]:
         """(B, 4) logits of the actions, and (B, SIDE * SIDE) log-probabilities of the goal."""
         goal = functional.log_softmax(self.goal_map(planes, scalars), 1)
-        with torch.autocast("cpu", enabled=False):
+        with full_precision(planes):
             around = planes[:, :_CROPPED_PLANES, _CROP, _CROP].flatten(1)
             prospects = _prospects(goal.detach(), departures.flatten(2))
             return self.policy(torch.cat([prospects, around, scalars, recent], 1)), goal
@@ -92,5 +88,10 @@ def _prospects(goal: Tensor, departures: Tensor) -> Tensor:
         parts += [2 * ((worth - best) / (2 * discount)).exp(), best / (4 * power)]
     nearby = goal.unflatten(1, (SIDE, SIDE))[:, _CROP, _CROP].flatten(1)
     peak = goal.amax(1, keepdim=True)
-    parts += [4 * nearby.exp(), nearby.clamp(min=-9) / 3 + 2, peak / 2, 2 * (goal[:, _CENTRE, None] - peak).exp()]
+    parts += [
+        4 * nearby.exp(),
+        nearby.clamp(min=-9) / 3 + 2,
+        peak / 2,
+        2 * (goal[:, _CENTRE, None] - peak).exp(),
+    ]
     return torch.cat(parts, 1)

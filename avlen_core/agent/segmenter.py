@@ -11,6 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from avlen_core.agent.tensors import device_of
 from avlen_core.categories import LABELS
 from avlen_core.types import Array, Camera, Frame
 
@@ -37,7 +38,9 @@ class View(NamedTuple):
 @lru_cache(maxsize=256)
 def _sampling(camera: Camera) -> tuple[Array, Array]:
     """Flat indices of the sampled pixels, and their rays."""
-    rows, columns = ((2 * np.arange(SIZE) + 1) * n // (2 * SIZE) for n in (camera.height, camera.width))
+    rows, columns = (
+        (2 * np.arange(SIZE) + 1) * n // (2 * SIZE) for n in (camera.height, camera.width)
+    )
     pixels = rows[:, None] * camera.width + columns
     return pixels, camera.rays().reshape(3, -1).take(pixels, axis=1)
 
@@ -64,7 +67,9 @@ def picture_tensor(pictures: Sequence[Picture]) -> Tensor:
     planes[5, :, 1:] = np.tanh(12 * (log[:, 1:] - log[:, :-1])) * (valid[:, 1:] & valid[:, :-1])
     planes[6, ..., 1:] = np.tanh(12 * np.diff(log)) * (valid[..., 1:] & valid[..., :-1])
     planes[7] = (np.stack([p.points[2] for p in pictures]) - 1) * valid * 1.5
-    return torch.from_numpy(planes).permute(1, 0, 2, 3).contiguous(memory_format=torch.channels_last)
+    return (
+        torch.from_numpy(planes).permute(1, 0, 2, 3).contiguous(memory_format=torch.channels_last)
+    )
 
 
 def _layer(inputs: int, outputs: int, kernel: int, stride: int = 1) -> nn.Sequential:
@@ -82,14 +87,18 @@ class Segmenter(nn.Module):
             _layer(middle, coarse, 2, 2), _layer(coarse, coarse, 3), _layer(coarse, middle, 1)
         )
         self.middle_up = nn.Sequential(_layer(middle, middle, 3), _layer(middle, fine, 1))
-        self.fine_up = nn.Sequential(_layer(2 * fine, 2 * fine, 1), nn.Conv2d(2 * fine, 4 * len(LABELS), 1))
+        self.fine_up = nn.Sequential(
+            _layer(2 * fine, 2 * fine, 1), nn.Conv2d(2 * fine, 4 * len(LABELS), 1)
+        )
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     def forward(self, planes: Tensor) -> Tensor:
         """(B, 32, 32, len(LABELS)) logits."""
         fine = self.fine(planes)
         middle = self.middle(fine)
-        middle = self.middle_up(middle + functional.interpolate(self.coarse(middle), scale_factor=2))
+        middle = self.middle_up(
+            middle + functional.interpolate(self.coarse(middle), scale_factor=2)
+        )
         blocks = self.fine_up(torch.cat([fine, functional.interpolate(middle, scale_factor=2)], 1))
         blocks = blocks.permute(0, 2, 3, 1).unflatten(-1, (2, -1))
         return blocks.transpose(2, 3).reshape(len(planes), SIZE // 2, SIZE // 2, len(LABELS))
@@ -97,5 +106,6 @@ class Segmenter(nn.Module):
     @torch.no_grad()
     def look(self, frames: Sequence[Frame], cameras: Sequence[Camera]) -> list[View]:
         pictures = [sample_picture(*pair) for pair in zip(frames, cameras, strict=True)]
-        labels = self(picture_tensor(pictures)).float().softmax(-1).numpy()
+        planes = picture_tensor(pictures).to(device_of(self))
+        labels = self(planes).float().softmax(-1).numpy(force=True)
         return [View(*pair) for pair in zip(pictures, labels, strict=True)]

@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from avlen_core.agent.follower import attend
 from avlen_core.agent.landmarks import SECTORS, SIGHTING_FEATURES
+from avlen_core.agent.tensors import batch_for, device_of
 from avlen_core.categories import LANDMARKS
 from avlen_core.types import ROUTE_STEPS, Action, Array
 
@@ -19,7 +20,9 @@ _MAX_WORDS = 40
 _UNLIKELY = 0.08
 
 
-def speaker_inputs(actions: Sequence[Action], seen: Sequence[tuple[Array, Array]]) -> dict[str, Array]:
+def speaker_inputs(
+    actions: Sequence[Action], seen: Sequence[tuple[Array, Array]]
+) -> dict[str, Array]:
     """Pad a route's actions, and the `sightings` before each, to ROUTE_STEPS."""
     inputs = {
         "actions": np.zeros((ROUTE_STEPS, len(Action)), "f4"),
@@ -39,13 +42,17 @@ class Speaker(nn.Module):
         track = ROUTE_STEPS * (SIGHTING_FEATURES + len(Action))
         self.track = nn.Sequential(nn.Linear(track, width), nn.ReLU(), nn.Linear(width, width))
         self.kind = nn.Parameter(torch.randn(len(LANDMARKS), width))
-        self.thing = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, width), nn.ReLU(), nn.Linear(width, width))
+        self.thing = nn.Sequential(
+            nn.LayerNorm(width), nn.Linear(width, width), nn.ReLU(), nn.Linear(width, width)
+        )
         self.look = nn.Linear(width, width)
         self.encoder = nn.LSTMCell(width + len(Action) + SECTORS, width)
         self.embed = nn.Embedding(len(vocabulary), width // 2)
         self.decoder = nn.LSTM(width // 2 + width, width, batch_first=True)
         self.attention = nn.MultiheadAttention(width, 4, batch_first=True)
-        self.word = nn.Sequential(nn.Linear(2 * width, width), nn.ReLU(), nn.Linear(width, len(vocabulary)))
+        self.word = nn.Sequential(
+            nn.Linear(2 * width, width), nn.ReLU(), nn.Linear(width, len(vocabulary))
+        )
 
     def encode(self, actions: Tensor, landmarks: Tensor, openness: Tensor) -> tuple[Tensor, Tensor]:
         """(B, N, width) items to attend to, one a step and one a landmark, and which to leave out."""
@@ -74,10 +81,11 @@ class Speaker(nn.Module):
     @torch.no_grad()
     def say(self, inputs: dict[str, Array], rng: np.random.Generator) -> str:
         """Sample a sentence for one route's `speaker_inputs`, passing over unlikely words."""
-        encoded = self.encode(**{name: torch.from_numpy(x)[None] for name, x in inputs.items()})
+        encoded = self.encode(**batch_for(self, [inputs]))
         words = [END]
         while len(words) <= _MAX_WORDS:
-            chances = self(*encoded, torch.tensor([words]))[0, -1].double().softmax(0).numpy()
+            logits = self(*encoded, torch.tensor([words], device=device_of(self)))[0, -1]
+            chances = logits.double().softmax(0).numpy(force=True)
             chances[chances < _UNLIKELY * chances.max()] = 0
             word = int(rng.choice(len(chances), p=chances / chances.sum()))
             if word == END:

@@ -27,7 +27,9 @@ def read_audio(path: Path) -> Array:
                 raise UserError(f"{path} is longer than the limit of {MAX_SECONDS} s")
             samples, rate = file.read(dtype="float32", always_2d=True).T, file.samplerate
     except soundfile.LibsndfileError as error:
-        raise UserError(f"{path} is not WAV, FLAC, Ogg or MP3 audio: {error.error_string}") from None
+        raise UserError(
+            f"{path} is not WAV, FLAC, Ogg or MP3 audio: {error.error_string}"
+        ) from None
     if samples.size == 0:
         raise UserError(f"{path} holds no samples")
     if not np.isfinite(samples).all():

@@ -71,7 +71,11 @@ class HouseAcoustics:
             parts = [propagation.images(origin, listener, 0.0, np.ones(2), box, reflection, 2)]
         else:
             walls = propagation.walls_between(origin, listener, self._bounds)
-            parts = [propagation.images(origin, listener, 0.0, _WALL_TRANSMISSION**walls, box, reflection, 0)]
+            parts = [
+                propagation.images(
+                    origin, listener, 0.0, _WALL_TRANSMISSION**walls, box, reflection, 0
+                )
+            ]
         for passage in self._ways_in(room, field):
             opening, travelled, gain = propagation.through_doorways(
                 origin, listener, passage, field.previous, self._gaps
@@ -112,7 +116,9 @@ class HouseAcoustics:
         for band in (0, 1):
             power = np.zeros(len(energy))
             power[room] = 16 * math.pi * (1 - self._absorption[room, band])
-            energy[:, band] = np.linalg.solve(np.diag(self._losses[:, band]) - self._openings, power)
+            energy[:, band] = np.linalg.solve(
+                np.diag(self._losses[:, band]) - self._openings, power
+            )
         count = len(self._joins)
         leaves, enters = self._joins.T
         onward = (enters[:, None] == leaves) & (leaves[:, None] != enters) & (enters != room)

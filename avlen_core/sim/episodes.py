@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from avlen_core.categories import SOUNDING_OBJECTS, UNKNOWN
+from avlen_core.choices import SPLITS
 from avlen_core.errors import UserError, unknown_name
 from avlen_core.sim.conditions import Conditions
 from avlen_core.sim.graph import UNREACHABLE, Paths, State
@@ -16,7 +17,6 @@ from avlen_core.sim.seeds import Stream, generator
 from avlen_core.sim.sounds import SoundBank, SynthesisedSounds
 from avlen_core.sim.soundscape import Source
 
-SPLITS = ("heard", "unheard", "distractor")
 MAX_STEPS = 500
 MIN_START_METRES = 4
 _LEVELS_DB = (-36.0, -24.0)
@@ -75,7 +75,9 @@ def sample_episode(
     category = UNKNOWN if unknown else goal.category
     sources = [Source(goal.position, sounds.draw(category, rng), rng.uniform(*_LEVELS_DB), seconds)]
     sources += [
-        Source(other.position, sounds.draw(other.category, rng), rng.uniform(*_LEVELS_DB), MAX_STEPS)
+        Source(
+            other.position, sounds.draw(other.category, rng), rng.uniform(*_LEVELS_DB), MAX_STEPS
+        )
         for other in others
     ]
     seed = int(rng.integers(2**31))

@@ -79,7 +79,9 @@ def _try_floorplan(rng: np.random.Generator) -> Floorplan | None:
     rng.shuffle(size)
     halls: list[Cells] = []
     boxes = _divide((0, 0, size[0], size[1]), 0, halls, rng)
-    corners = [b for b in boxes if (b[0] == 0 or b[2] == size[0]) and (b[1] == 0 or b[3] == size[1])]
+    corners = [
+        b for b in boxes if (b[0] == 0 or b[2] == size[0]) and (b[1] == 0 or b[3] == size[1])
+    ]
     for corner in corners:
         if rng.random() < 0.25:
             boxes.remove(corner)

@@ -107,26 +107,36 @@ RECIPES: dict[str, Callable[[Synth], Array]] = {
     "door_wood_creaks": _creak,
     "doorbell": _doorbell,
     "coughing": lambda s: s.repeated(
-        s.voice((110, 300), (0.15, 0.32), (350, 750), (1.2, 5), 0.05), (0.28, 0.5), 0.2, _few(s, 2, 3)
+        s.voice((110, 300), (0.15, 0.32), (350, 750), (1.2, 5), 0.05),
+        (0.28, 0.5),
+        0.2,
+        _few(s, 2, 3),
     ),
     "sneezing": _sneeze,
     "laughing": lambda s: s.repeated(
         s.voice((150, 420), (0.09, 0.16), (600, 950), (0.2, 1)), (0.17, 0.26), 0.08, _few(s, 4, 8)
     ),
     "clapping": lambda s: s.repeated(s.burst((900, 2500), (0.015, 0.04), 0.03), (0.06, 0.4), 0.3),
-    "footsteps": lambda s: s.repeated(s.struck((60, 200), (0.015, 0.04), 4, 0.8), (0.42, 0.75), 0.08),
+    "footsteps": lambda s: s.repeated(
+        s.struck((60, 200), (0.015, 0.04), 4, 0.8), (0.42, 0.75), 0.08
+    ),
     "drinking_sipping": lambda s: s.mix(
         s.repeated(s.glide((180, 450), (0.06, 0.14), (0.5, 2)), (0.6, 1)),
         (s.repeated(s.burst((1500, 3500), (0.15, 0.4), 0.6), (0.8, 1.4)), (0.3, 1)),
     ),
     "fall": _fall,
     "dog": lambda s: s.repeated(
-        s.voice((220, 650), (0.12, 0.26), (480, 1100), (0.15, 0.9)), (0.3, 0.65), 0.25, _few(s, 2, 4)
+        s.voice((220, 650), (0.12, 0.26), (480, 1100), (0.15, 0.9)),
+        (0.3, 0.65),
+        0.25,
+        _few(s, 2, 4),
     ),
     "cat": lambda s: s.repeated(
         s.voice((480, 850), (0.55, 1.0), (900, 1600), (0.01, 0.08), 0.4), (1.0, 1.6)
     ),
-    "water_drops": lambda s: s.repeated(s.glide((600, 1900), (0.025, 0.07), (1.3, 2.4)), (0.25, 0.9)),
+    "water_drops": lambda s: s.repeated(
+        s.glide((600, 1900), (0.025, 0.07), (1.3, 2.4)), (0.25, 0.9)
+    ),
     "pouring_water": lambda s: _water(s, (1500, 4000), (600, 2000)),
     "brushing_teeth": lambda s: s.repeated(
         s.burst((2500, 6000), (0.1, 0.17), 0.45), (0.11, 0.2), 0.1
@@ -145,7 +155,8 @@ RECIPES: dict[str, Callable[[Synth], Array]] = {
     "broadcast": _broadcast,
     "music": _music,
     "crackling_fire": lambda s: s.mix(
-        s.crackle((8, 70), (1500, 5000)), (s.noise(s.draw(60, 200), 1.3) * s.wander(5, 0.3), (0.2, 1.5))
+        s.crackle((8, 70), (1500, 5000)),
+        (s.noise(s.draw(60, 200), 1.3) * s.wander(5, 0.3), (0.2, 1.5)),
     ),
     "clock_tick": lambda s: s.repeated(
         s.struck((900, 3200), (0.004, 0.02), 6, 0.7), (0.22, 1.0), 0.005

@@ -137,7 +137,11 @@ def _cast(
             for column in range(np.uint32(left), np.uint32(right + 1)):
                 if depth[row, column] <= nearest[index]:
                     continue
-                ix, iy, iz = inverse[0, row, column], inverse[1, row, column], inverse[2, row, column]
+                ix, iy, iz = (
+                    inverse[0, row, column],
+                    inverse[1, row, column],
+                    inverse[2, row, column],
+                )
                 enter = max(min(x0 * ix, x1 * ix), min(y0 * iy, y1 * iy), min(z0 * iz, z1 * iz))
                 leave = min(max(x0 * ix, x1 * ix), max(y0 * iy, y1 * iy), max(z0 * iz, z1 * iz))
                 if enter > leave + float32(1e-5):

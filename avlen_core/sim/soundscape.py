@@ -64,6 +64,8 @@ def record(
             response = acoustics.impulse_response(
                 source.position, pose, conditions.camera.mount_height, conditions.hrtf
             )
-            audio += heard_second(source.clip, second, response) * float(10 ** (source.level_db / 20))
+            audio += heard_second(source.clip, second, response) * float(
+                10 ** (source.level_db / 20)
+            )
     audio *= 10 ** (np.array(conditions.gains_db, "f4")[:, None] / 20)
     return audio.clip(-1, 1, out=audio)

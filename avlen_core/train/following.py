@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,15 +12,16 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from avlen_core.agent.checkpoint import Checkpoint
 from avlen_core.agent.follower import BEGIN, Follower
 from avlen_core.agent.landmarks import ANCHOR_FEATURES, SURROUNDINGS, Anchors
 from avlen_core.agent.memory import Memory
-from avlen_core.agent.segmenter import Segmenter
-from avlen_core.agent.text import TextEncoder
+from avlen_core.agent.tensors import device_of, full_precision
 from avlen_core.categories import LANDMARKS, OBJECTS
 from avlen_core.sim.graph import State
 from avlen_core.train.grammar import Grammar, Instruction
-from avlen_core.train.loop import Job, optimise
+from avlen_core.train.loop import optimise
+from avlen_core.train.progress import Job, Progress
 from avlen_core.train.situations import Tour
 from avlen_core.types import ROUTE_STEPS, Action, Array
 
@@ -28,48 +30,50 @@ _WALKS_PER_HOUSE = 16
 _PROGRAMS_PER_HOUSE = 10
 _BATCHES_PER_HOUSE = 8
 _LONGEST_WALK = 8
-_IGNORED = -100
+IGNORED = -100
 
 Scenes = list[dict[str, Array]]
 
 
-class _Lesson(NamedTuple):
+class Lesson(NamedTuple):
     instruction: Instruction
     text: Tensor
     scenes: Scenes
     """πl's view at each step; empty if the instruction needs none."""
 
 
-def train_follower(job: Job, follower: Follower, segmenter: Segmenter, encoder: TextEncoder) -> None:
-    def batches(rng: np.random.Generator, _: int) -> Iterator[list[_Lesson]]:
-        lessons: deque[_Lesson] = deque(maxlen=60_000)
-        loose = Grammar(rng, loose=True)
-        while True:
-            with job.autocast():
-                pairs = list(_walks(Tour(segmenter, rng), rng))
-                pairs += [(loose.program(), []) for _ in range(_PROGRAMS_PER_HOUSE)]
-                pairs.append((loose.small_talk(), []))
-                pairs.sort(key=lambda pair: len(pair[0].text))
-                for part in (pairs[: len(pairs) * 2 // 3], pairs[len(pairs) * 2 // 3 :]):
-                    texts = encoder([said.text.replace(" ,", ",") for said, _ in part])
-                    lessons.extend(
-                        _Lesson(said, text.half(), scenes)
-                        for (said, scenes), text in zip(part, texts, strict=True)
-                    )
-            for _ in range(_BATCHES_PER_HOUSE):
-                yield [lessons[k] for k in rng.integers(len(lessons), size=_BATCH)]
-
-    def losses(lessons: list[_Lesson]) -> dict[str, Tensor]:
-        with torch.autocast("cpu", enabled=False):
-            return _losses(follower, lessons)
-
-    optimise(job, follower, batches, losses, learning_rate=2e-3)
+def train_follower(job: Job, checkpoint: Checkpoint) -> None:
+    follower = checkpoint.follower
+    batches = partial(grammar_lessons, checkpoint=checkpoint)
+    optimise(job, follower, batches, partial(lesson_losses, follower), 2e-3, cost=_BATCH)
 
 
-def _losses(follower: Follower, lessons: list[_Lesson]) -> dict[str, Tensor]:
+def grammar_lessons(progress: Progress, checkpoint: Checkpoint) -> Iterator[list[Lesson]]:
+    """Endless batches of the grammar's instructions."""
+    lessons: deque[Lesson] = deque(maxlen=60_000)
+    rng = progress.rng
+    loose = Grammar(rng, loose=True)
+    while True:
+        with progress.job.autocast():
+            pairs = list(_walks(Tour(checkpoint.segmenter, rng), rng))
+            pairs += [(loose.program(), []) for _ in range(_PROGRAMS_PER_HOUSE)]
+            pairs += [(loose.small_talk(), []) for _ in range(2)]
+            # Short and long texts are encoded apart, which saves padding.
+            pairs.sort(key=lambda pair: len(pair[0].text))
+            for part in (pairs[: len(pairs) * 2 // 3], pairs[len(pairs) * 2 // 3 :]):
+                texts = checkpoint.text_encoder([said.text for said, _ in part])
+                lessons.extend(
+                    Lesson(said, text.half().cpu(), scenes)
+                    for (said, scenes), text in zip(part, texts, strict=True)
+                )
+        for _ in range(_BATCHES_PER_HOUSE):
+            yield [lessons[k] for k in rng.integers(len(lessons), size=_BATCH)]
+
+
+def lesson_losses(follower: Follower, lessons: list[Lesson]) -> dict[str, Tensor]:
     lessons = sorted(lessons, key=lambda lesson: -len(lesson.instruction.replies))
     shape = (len(lessons[0].instruction.replies), len(lessons))
-    replies, landmarks = np.full((2, *shape), _IGNORED)
+    replies, landmarks = np.full((2, *shape), IGNORED)
     anchors = np.zeros((*shape, len(LANDMARKS), 2 * ANCHOR_FEATURES), "f4")
     surroundings = np.zeros((*shape, SURROUNDINGS), "f4")
     for row, (said, _, scenes) in enumerate(lessons):
@@ -77,17 +81,20 @@ def _losses(follower: Follower, lessons: list[_Lesson]) -> dict[str, Tensor]:
         landmarks[: len(said.replies), row] = said.landmarks
         for step, scene in enumerate(scenes[: len(said.replies)]):
             anchors[step, row], surroundings[step, row] = scene["anchors"], scene["surroundings"]
-    reading = follower.read([lesson.text.float() for lesson in lessons])
+    tensor = partial(torch.as_tensor, device=device_of(follower))
+    texts = [tensor(lesson.text).float() for lesson in lessons]
     previous, outputs = np.full(len(lessons), BEGIN), []
-    for step, wanted in enumerate(replies):
-        # Lessons are sorted by length, so those still going are the first ones.
-        going = int((wanted != _IGNORED).sum())
-        inputs = (torch.from_numpy(x[:going]) for x in (previous, anchors[step], surroundings[step]))
-        *logits, reading = follower(reading._make(part[:going] for part in reading), *inputs)
-        outputs.append(logits)
-        previous = wanted
+    with full_precision(texts[0]):
+        reading = follower.read(texts)
+        for step, wanted in enumerate(replies):
+            # Lessons are sorted by length, so those still going are the first ones.
+            going = int((wanted != IGNORED).sum())
+            inputs = (tensor(x[:going]) for x in (previous, anchors[step], surroundings[step]))
+            *logits, reading = follower(reading._make(part[:going] for part in reading), *inputs)
+            outputs.append(logits)
+            previous = wanted
     reply_logits, pointer_logits = (torch.cat(column) for column in zip(*outputs, strict=True))
-    reply, landmark = (torch.from_numpy(x[replies != _IGNORED]) for x in (replies, landmarks))
+    reply, landmark = (tensor(x[replies != IGNORED]) for x in (replies, landmarks))
     pointing = functional.cross_entropy(pointer_logits, landmark)
     return {
         "loss": functional.cross_entropy(reply_logits, reply) + 0.5 * pointing,
@@ -120,7 +127,9 @@ def _walks(tour: Tour, rng: np.random.Generator) -> Iterator[tuple[Instruction, 
         known = tour.nearest_of_each_kind(list(noticed), state)
         known |= tour.nearest_of_each_kind(tour.noticed(state), state)
         category = OBJECTS[rng.integers(len(OBJECTS))]
-        if category not in known and rng.random() < 0.15:
+        if "doorway" not in known and rng.random() < 0.3:
+            yield grammars[1].go_to_unseen("doorway"), walk([state], [])
+        if category not in known and rng.random() < 0.2:
             yield grammars[1].go_to_unseen(category), walk([state], [])
         nodes = tour.house.landmarks[known[category]].view_points if category in known else ()
         if len(nodes) and rng.random() < 0.35:

@@ -12,14 +12,13 @@ import numpy as np
 from avlen_core.agent.follower import Reply
 from avlen_core.categories import LANDMARKS
 from avlen_core.train import phrases
-from avlen_core.types import Action
+from avlen_core.types import ANSWER_STEPS, Action
 
 NO_LANDMARK = len(LANDMARKS)
 ONWARD_STEPS = 3
 """How far "go straight" goes."""
 _TURNS = (Action.LEFT, Action.RIGHT)
-_ANSWER_STEPS = 3
-_LANDMARKS_ONLY_CHANCE = 0.8
+_LANDMARKS_ONLY_CHANCE = 0.55
 
 
 class Sighted(NamedTuple):
@@ -66,7 +65,9 @@ class Grammar:
     loose: bool = False
 
     def describe(self, situation: Situation) -> Instruction:
-        if self.rng.random() < _LANDMARKS_ONLY_CHANCE and (clauses := self._by_landmarks(situation)):
+        if self.rng.random() < _LANDMARKS_ONLY_CHANCE and (
+            clauses := self._by_landmarks(situation)
+        ):
             return self._sentence(clauses, situation.actions)._replace(landmarks_only=True)
         clauses, done = [], 0
         while done < len(situation.actions):
@@ -80,7 +81,10 @@ class Grammar:
         return self._sentence([clause], actions)._replace(landmarks_only=True)
 
     def go_to_unseen(self, category: str) -> Instruction:
-        instruction = self.go_to(category, [], reached=True)
+        """An instruction whose only guidance is a thing that the robot has not seen."""
+        kinds = ("towards", "towards", "towards", "past", "turn_to", "turn_from", "back_to")
+        kind = "through" if category == "doorway" else kinds[self.rng.integers(len(kinds))]
+        instruction = self._sentence([self._about(kind, category, 0)], [])
         return instruction._replace(replies=[Reply.NOT_UNDERSTOOD])
 
     def program(self) -> Instruction:
@@ -115,11 +119,13 @@ class Grammar:
         options = []
         for thing in situation.views[0]:
             arrives = thing.reached and actions[thing.leads : thing.leads + 1] == [Action.STOP]
-            if thing.leads >= _ANSWER_STEPS or (thing.leads and arrives):
-                options.append([self._heading_for(thing), *[Clause(self._say("stop"), 1)] * arrives])
+            if thing.leads >= ANSWER_STEPS or (thing.leads and arrives):
+                options.append(
+                    [self._heading_for(thing), *[Clause(self._say("stop"), 1)] * arrives]
+                )
             turning = len(list(takewhile(_TURNS.__contains__, actions)))
             onward = len(list(takewhile(Action.FORWARD.__eq__, actions[turning:])))
-            if not turning or turning + onward < _ANSWER_STEPS or Action.STOP in actions:
+            if not turning or turning + onward < ANSWER_STEPS or Action.STOP in actions:
                 continue
             if turning == 2 and abs(thing.left) < 0.6 * thing.forward:
                 turn = self._about("back_to", thing.category, 2)

@@ -14,7 +14,8 @@ from scipy import signal
 from torch import Tensor
 from torch.nn import functional
 
-from avlen_core.agent.listener import BEARINGS, PATH_LENGTHS, RANGES, Listener, listener_inputs
+from avlen_core.agent.checkpoint import Checkpoint
+from avlen_core.agent.listener import BEARINGS, PATH_LENGTHS, RANGES, listener_inputs
 from avlen_core.audio.features import BANDS
 from avlen_core.categories import CATEGORIES
 from avlen_core.sim.acoustics import HouseAcoustics
@@ -22,8 +23,9 @@ from avlen_core.sim.episodes import Episode
 from avlen_core.sim.house import House
 from avlen_core.sim.soundscape import Source, record
 from avlen_core.sim.synthesis import normalised
-from avlen_core.train.loop import Job, Replay, optimise
+from avlen_core.train.loop import Replay, optimise
 from avlen_core.train.material import Material
+from avlen_core.train.progress import Job, Progress
 from avlen_core.types import SAMPLE_RATE, Array, Pose
 
 _BATCH = 64
@@ -31,14 +33,18 @@ _NEW_PER_BATCH = 20
 _INPUTS = ("level", "level_difference", "phase", "spacing", "target")
 
 
-def train_listener(job: Job, listener: Listener, material: Material) -> None:
+def train_listener(job: Job, checkpoint: Checkpoint, material: Material) -> None:
+    listener = checkpoint.listener
+
     def losses(batch: dict[str, Tensor]) -> dict[str, Tensor]:
         audible, category, arrival, location, path = listener(*(batch[name] for name in _INPUTS))
         heard = batch["audible"] > 0
         untold = heard & (batch["target"] == 0)
 
         def entropy(logits: Tensor, name: str, rows: Tensor = heard) -> Tensor:
-            return functional.cross_entropy(logits[rows], batch[name][rows], reduction="sum") / _BATCH
+            return (
+                functional.cross_entropy(logits[rows], batch[name][rows], reduction="sum") / _BATCH
+            )
 
         figures = {
             "audible": functional.binary_cross_entropy_with_logits(audible, batch["audible"]),
@@ -49,11 +55,11 @@ def train_listener(job: Job, listener: Listener, material: Material) -> None:
         }
         return {"loss": torch.stack(list(figures.values())).sum(), **figures}
 
-    optimise(job, listener, partial(_batches, material), losses, learning_rate=2e-3)
+    optimise(job, listener, partial(_batches, material), losses, learning_rate=2e-3, cost=_BATCH)
 
 
-def _batches(material: Material, rng: np.random.Generator, _: int) -> Iterator[dict[str, Tensor]]:
-    replay = Replay(30_000)
+def _batches(material: Material, progress: Progress) -> Iterator[dict[str, Tensor]]:
+    replay, rng = Replay(30_000), progress.rng
     for episode in material.episodes(rng, per_house=24, ideal_share=0.2):
         episode = replace(episode, sources=tuple(_varied(s, rng) for s in episode.sources))
         for _ in range(_NEW_PER_BATCH // 4):
@@ -99,7 +105,9 @@ def _example(episode: Episode, rng: np.random.Generator) -> dict[str, Any]:
     acoustics = house.acoustics
     if metres[node] <= 4 and rng.random() < 0.15:
         # Recordings also come from deader rooms than a house has, and at higher levels.
-        acoustics = HouseAcoustics(house.plan, np.full((len(house.plan.rooms), 2), rng.uniform(0.4, 0.999)))
+        acoustics = HouseAcoustics(
+            house.plan, np.full((len(house.plan.rooms), 2), rng.uniform(0.4, 0.999))
+        )
         target = target._replace(level_db=target.level_db + rng.uniform(0, 12))
         conditions = replace(conditions, noise_floor_db=rng.uniform(-110, -55))
     second = int(rng.integers(3))

@@ -1,99 +1,44 @@
-"""The optimisation loop that every stage shares: schedule, progress bar, saving and resuming."""
+"""The loop of the supervised stages, and a store of examples for it."""
 
 from __future__ import annotations
 
-import math
-import time
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
-from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
 import torch
 from torch import Tensor, nn
-from tqdm import tqdm
 
-from avlen_core.files import replacing
-from avlen_core.sim.seeds import Stream, generator
+from avlen_core.train.progress import Job, Progress
 
 Batch = TypeVar("Batch")
-_SAVE_EVERY_SECONDS = 60
-
-
-@dataclass(frozen=True)
-class Job:
-    """One stage's share of a training run."""
-
-    name: str
-    state_file: Path
-    updates: int
-    seed: int
-    bfloat16: bool
-    publish: Callable[[], None]
-    """Writes the network's weights into the checkpoint."""
-
-    def autocast(self) -> AbstractContextManager[Any]:
-        return torch.autocast("cpu", torch.bfloat16, enabled=self.bfloat16)
 
 
 def optimise(
     job: Job,
     network: nn.Module,
-    batches: Callable[[np.random.Generator, int], Iterator[Batch]],
+    batches: Callable[[Progress], Iterator[Batch]],
     losses: Callable[[Batch], dict[str, Tensor]],
     learning_rate: float,
+    cost: int,
 ) -> None:
-    """Train until `job.updates`, from where the job's state file left off.
+    """Train until the budget is spent. Each batch takes `cost` of it.
 
-    `batches(rng, first_update)` yields the data. `losses` gives "loss", and any other figures
-    for the progress bar.
+    `losses` gives "loss", and any other figures for the curves.
     """
-    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.02, fused=True)
-    done = 0
-    if job.state_file.exists():
-        state = torch.load(job.state_file, weights_only=True)
-        network.load_state_dict(state["network"])
-        optimiser.load_state_dict(state["optimiser"])
-        done = state["updates"]
-
-    def save(updates: int) -> None:
-        with replacing(job.state_file) as scratch:
-            parts = {"network": network.state_dict(), "optimiser": optimiser.state_dict()}
-            torch.save({**parts, "updates": updates}, scratch)
-        job.publish()
-
-    # A resumed run draws new data, rather than the data it began with.
-    data = batches(generator(Stream.TRAIN, job.seed, done, *job.name.encode()), done)
-    averages: dict[str, float] = {}
-    saved_at = time.monotonic()
-    bar = tqdm(range(done, job.updates), job.name, job.updates, initial=done, mininterval=2)
-    for update in bar:
-        batch = next(data)
+    progress = Progress(job, network)
+    data = batches(progress)
+    while not progress.finished:
+        batch: Any = next(data)
+        if isinstance(batch, dict):
+            batch = {name: tensor.to(job.team.device) for name, tensor in batch.items()}
         network.train()
-        for group in optimiser.param_groups:
-            group["lr"] = learning_rate * _schedule(update / job.updates)
         with job.autocast():
             figures = losses(batch)
-        optimiser.zero_grad()
-        figures["loss"].backward()
-        nn.utils.clip_grad_norm_(network.parameters(), 2.0)
-        optimiser.step()
+        progress.descend(figures["loss"], learning_rate)
         network.eval()
-        for name, figure in figures.items():
-            if math.isfinite(value := figure.item()):
-                averages[name] = 0.98 * averages.get(name, value) + 0.02 * value
-        bar.set_postfix(averages, refresh=False)
-        if time.monotonic() - saved_at > _SAVE_EVERY_SECONDS:
-            save(update + 1)
-            saved_at = time.monotonic()
-    save(max(done, job.updates))
-
-
-def _schedule(progress: float) -> float:
-    """Warm up, hold, then fall to zero over the second half."""
-    return min(0.02 + progress / 0.02, 1.0, 2 * (1 - progress))
+        progress.advance(cost, {name: figure.item() for name, figure in figures.items()})
+    progress.close()
 
 
 class Replay:

@@ -2,22 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 import numpy as np
 
 from avlen_core.sim.conditions import Conditions, random_conditions
 from avlen_core.sim.episodes import Episode, sample_episode
 from avlen_core.sim.house import generate_house
-from avlen_core.sim.hrtf import Hrtf
-from avlen_core.sim.sounds import SoundBank, SynthesisedSounds
+from avlen_core.sim.hrtf import Hrtf, read_sofa
+from avlen_core.sim.sounds import MixedSounds, RecordedSounds, SoundBank, SynthesisedSounds
 
 
 @dataclass(frozen=True)
 class Material:
     sounds: SoundBank = field(default_factory=lambda: SynthesisedSounds(heard=True))
     measured_ears: tuple[Hrtf, ...] = ()
+
+    @classmethod
+    def with_files(cls, sounds: Path | None, ears: Sequence[Path]) -> Material:
+        """The built-in sounds and ears, with a folder of recordings and SOFA files mixed in."""
+        bank: SoundBank = SynthesisedSounds(heard=True)
+        if sounds:
+            bank = MixedSounds(bank, RecordedSounds(sounds))
+        return cls(bank, tuple(read_sofa(path) for path in ears))
 
     def episodes(
         self, rng: np.random.Generator, per_house: int, ideal_share: float
@@ -26,8 +35,16 @@ class Material:
         while True:
             house = generate_house(rng)
             for _ in range(per_house):
-                distractor, unknown, brief, named, ideal = rng.random(5) < (0.22, 0.04, 0.08, 0.1, ideal_share)
-                episode = sample_episode(house, self.sounds, rng, distractor, unknown and not distractor)
+                distractor, unknown, brief, named, ideal = rng.random(5) < (
+                    0.22,
+                    0.04,
+                    0.08,
+                    0.1,
+                    ideal_share,
+                )
+                episode = sample_episode(
+                    house, self.sounds, rng, distractor, unknown and not distractor
+                )
                 if episode is None:
                     continue
                 target, *others = episode.sources
@@ -36,6 +53,10 @@ class Material:
                 yield replace(
                     episode,
                     sources=(target, *others),
-                    names_category=bool(rng.random() < 0.9 if distractor else named and not unknown),
-                    conditions=Conditions() if ideal else random_conditions(rng, self.measured_ears),
+                    names_category=bool(
+                        rng.random() < 0.9 if distractor else named and not unknown
+                    ),
+                    conditions=Conditions()
+                    if ideal
+                    else random_conditions(rng, self.measured_ears),
                 )

@@ -31,11 +31,15 @@ class Tour:
         self.paths_to = cache(lambda nodes: Paths(self.house.graph, np.array(nodes)))
 
     def random_state(self) -> State:
-        return State(int(self._rng.integers(len(self.house.graph.points))), int(self._rng.integers(4)))
+        return State(
+            int(self._rng.integers(len(self.house.graph.points))), int(self._rng.integers(4))
+        )
 
     def random_goal(self, state: State) -> Paths:
         """Paths to some object, often a near one, so that arrivals are described too."""
-        objects = [x for x in self.house.landmarks if x.category != "doorway" and len(x.view_points)]
+        objects = [
+            x for x in self.house.landmarks if x.category != "doorway" and len(x.view_points)
+        ]
         if self._rng.random() < 0.25:
             here = self.house.graph.points[state.node]
             objects = sorted(objects, key=lambda x: math.dist(x.position[:2], here))[:3]
@@ -51,7 +55,9 @@ class Tour:
             counts = np.bincount(truth.owners[near])
             self._noticed[state] = np.flatnonzero(counts >= _NOTICEABLE_PIXELS).tolist()
         if new:
-            self._views.update(zip(new, self._segmenter.look(frames, [camera] * len(new)), strict=True))
+            self._views.update(
+                zip(new, self._segmenter.look(frames, [camera] * len(new)), strict=True)
+            )
         return [self._views[state] for state in states]
 
     def noticed(self, state: State) -> list[int]:

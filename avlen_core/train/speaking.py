@@ -6,18 +6,18 @@ from collections import deque
 from collections.abc import Iterator
 from functools import cache
 
-import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 from torch.nn.utils import rnn
 
+from avlen_core.agent.checkpoint import Checkpoint
 from avlen_core.agent.landmarks import sightings
-from avlen_core.agent.navigator import batch_of
-from avlen_core.agent.segmenter import Segmenter
-from avlen_core.agent.speaker import END, Speaker, speaker_inputs
+from avlen_core.agent.speaker import END, speaker_inputs
+from avlen_core.agent.tensors import batch_for, full_precision
 from avlen_core.train.grammar import Grammar, Situation
-from avlen_core.train.loop import Job, optimise
+from avlen_core.train.loop import optimise
+from avlen_core.train.progress import Job, Progress
 from avlen_core.train.situations import Tour
 from avlen_core.types import ROUTE_STEPS, Array
 
@@ -43,25 +43,33 @@ def routes(tour: Tour) -> list[tuple[Situation, dict[str, Array]]]:
     ]
 
 
-def train_speaker(job: Job, speaker: Speaker, segmenter: Segmenter) -> None:
+def train_speaker(job: Job, checkpoint: Checkpoint) -> None:
+    speaker = checkpoint.speaker
     numbers = {word: number for number, word in enumerate(speaker.vocabulary)}
 
-    def batches(rng: np.random.Generator, _: int) -> Iterator[dict[str, Tensor]]:
-        grammar = Grammar(rng)
+    def batches(progress: Progress) -> Iterator[dict[str, Tensor]]:
+        grammar, rng = Grammar(progress.rng), progress.rng
         known: deque[tuple[Situation, dict[str, Array]]] = deque(maxlen=60_000)
         while True:
             with job.autocast():
-                known.extend(routes(Tour(segmenter, rng)))
+                known.extend(routes(Tour(checkpoint.segmenter, rng)))
             for _ in range(_BATCHES_PER_HOUSE):
-                situations, inputs = zip(*(known[k] for k in rng.integers(len(known), size=_BATCH)), strict=True)
+                situations, inputs = zip(
+                    *(known[k] for k in rng.integers(len(known), size=_BATCH)), strict=True
+                )
                 texts = [grammar.describe(situation).text.split() for situation in situations]
-                words = [torch.tensor([END, *(numbers[word] for word in text), END]) for text in texts]
-                yield {**batch_of(inputs), "words": rnn.pad_sequence(words, True, _PADDING)}
+                words = [
+                    torch.tensor([END, *(numbers[word] for word in text), END]) for text in texts
+                ]
+                yield {
+                    **batch_for(speaker, inputs),
+                    "words": rnn.pad_sequence(words, True, _PADDING),
+                }
 
     def losses(batch: dict[str, Tensor]) -> dict[str, Tensor]:
         words = batch.pop("words")
-        with torch.autocast("cpu", enabled=False):
+        with full_precision(words):
             logits = speaker(*speaker.encode(**batch), words[:, :-1].clamp(min=0))
         return {"loss": functional.cross_entropy(logits.flatten(0, 1), words[:, 1:].flatten())}
 
-    optimise(job, speaker, batches, losses, learning_rate=3e-3)
+    optimise(job, speaker, batches, losses, learning_rate=3e-3, cost=_BATCH)

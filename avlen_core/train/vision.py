@@ -10,12 +10,14 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from avlen_core.agent.segmenter import Segmenter, picture_tensor, sample_picture
+from avlen_core.agent.checkpoint import Checkpoint
+from avlen_core.agent.segmenter import picture_tensor, sample_picture
 from avlen_core.categories import LABELS, OBJECTS, WALL
 from avlen_core.sim.conditions import random_conditions
 from avlen_core.sim.graph import hops
 from avlen_core.sim.house import House, generate_house
-from avlen_core.train.loop import Job, Replay, optimise
+from avlen_core.train.loop import Replay, optimise
+from avlen_core.train.progress import Job, Progress
 from avlen_core.types import Pose
 
 _BATCH = 32
@@ -23,9 +25,10 @@ _PICTURES_PER_HOUSE = 96
 _USES_PER_PICTURE = 2
 
 
-def train_segmenter(job: Job, segmenter: Segmenter) -> None:
+def train_segmenter(job: Job, checkpoint: Checkpoint) -> None:
+    segmenter = checkpoint.segmenter
     # Walls and floors fill most pixels, and matter least.
-    weights = torch.where(torch.arange(len(LABELS)) < WALL, 1.0, 0.35)
+    weights = torch.where(torch.arange(len(LABELS)) < WALL, 1.0, 0.35).to(job.team.device)
 
     def losses(batch: dict[str, Tensor]) -> dict[str, Tensor]:
         logits = segmenter(batch["planes"].permute(0, 3, 1, 2)).flatten(0, 2).float()
@@ -36,11 +39,11 @@ def train_segmenter(job: Job, segmenter: Segmenter) -> None:
             "object_pixels": (logits.detach()[objects].argmax(1) == labels[objects]).float().mean(),
         }
 
-    optimise(job, segmenter, _batches, losses, learning_rate=4e-3)
+    optimise(job, segmenter, _batches, losses, learning_rate=4e-3, cost=_BATCH)
 
 
-def _batches(rng: np.random.Generator, _: int) -> Iterator[dict[str, Tensor]]:
-    replay = Replay(12_000)
+def _batches(progress: Progress) -> Iterator[dict[str, Tensor]]:
+    replay, rng = Replay(12_000), progress.rng
     while True:
         house = generate_house(rng)
         pictures, labels = [], []

@@ -1,0 +1,148 @@
+"""All that deployment needs: load, reset, act and instruct."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+from avlen_core.agent.belief import Belief, belief_of
+from avlen_core.agent.checkpoint import Checkpoint
+from avlen_core.agent.navigator import sample_action
+from avlen_core.agent.options import Option, ShownGuide, SpokenGuide
+from avlen_core.agent.search import Search, perceive
+from avlen_core.agent.tensors import batch_for
+from avlen_core.agent.text import check_instruction
+from avlen_core.agent.triggers import TRIGGERS, Moment
+from avlen_core.categories import category_of
+from avlen_core.choices import TRIGGER_NAMES
+from avlen_core.errors import UserError, unknown_name
+from avlen_core.types import ANSWER_STEPS, QUERY_BUDGET, SAMPLE_RATE, Action, Observation, Rig
+
+
+class Move(NamedTuple):
+    action: Action
+    option: Option
+    belief: Belief
+
+
+class Question(NamedTuple):
+    text: str
+    belief: Belief
+
+
+class Agent:
+    """Call `act` once a step, and carry out each `Move` until its action is STOP.
+
+    A `Question` takes no step. Pass its answer, if one comes, to `instruct`, then call `act`
+    again from the same place.
+
+    `trigger` is when to ask. By default that is πq, or `before-stop` if the checkpoint has no πq.
+    """
+
+    def __init__(self, checkpoint: Checkpoint, trigger: str | None = None) -> None:
+        has_asker = "asker" in checkpoint.trained
+        self.trigger = trigger or ("learned" if has_asker else "before-stop")
+        if self.trigger not in TRIGGER_NAMES:
+            raise unknown_name("trigger", self.trigger, TRIGGER_NAMES)
+        if self.trigger == "learned" and not has_asker:
+            raise UserError("this checkpoint has no learned trigger: choose a fixed one")
+        self.checkpoint = checkpoint
+        self.reset()
+
+    @classmethod
+    def load(cls, folder: Path | str | None = None, trigger: str | None = None) -> Agent:
+        """The agent of a checkpoint's folder, or the shipped one."""
+        return cls(Checkpoint.load(folder), trigger)
+
+    def reset(
+        self,
+        rig: Rig | None = None,
+        category: str | None = None,
+        budget: int = QUERY_BUDGET,
+        seed: int = 0,
+    ) -> None:
+        """Begin a search. `category` names the target, as an object or as its sound."""
+        self._search = Search(rig or Rig(), category_of(category) if category else None, budget)
+        # Separate streams: with one seed, πg acts alike under every trigger until the first query.
+        self._rng, trigger_rng = np.random.default_rng(seed).spawn(2)
+        self._wants_to_ask = (
+            self.checkpoint.asker.wants_to_ask
+            if self.trigger == "learned"
+            else TRIGGERS[self.trigger](budget, trigger_rng)
+        )
+        self._held: Move | None = None
+        self._answer: str | Sequence[Action] | None = None
+        self._horizon = ANSWER_STEPS
+
+    @property
+    def queries_left(self) -> int:
+        return self._search.queries_left
+
+    def instruct(self, text: str, horizon: int = ANSWER_STEPS) -> None:
+        """Follow `text` from the next `act` on, for at most `horizon` steps.
+
+        If πl does not understand it, that `act` gives a move of the option AUDIO_GOAL.
+        """
+        check_instruction(text)
+        if text.strip():
+            self._answer, self._horizon = text, horizon
+
+    def demonstrate(self, actions: Sequence[Action], horizon: int = ANSWER_STEPS) -> None:
+        """Like `instruct`, with moves in place of words."""
+        self._answer, self._horizon = tuple(actions), horizon
+
+    @torch.no_grad()
+    def act(self, observation: Observation) -> Move | Question:
+        search, held, self._held = self._search, self._held, None
+        if held is None:
+            _check(observation, search.rig)
+            perceive([search], [observation], self.checkpoint.segmenter, self.checkpoint.listener)
+        self._begin_answer()
+        guided = search.guided_action()
+        if held is None:
+            moment = self._navigate()
+            belief = belief_of(moment.goal, search.memory.sound.category, observation.odometry)
+            held = Move(moment.action, Option.AUDIO_GOAL, belief)
+            if guided is None and search.may_ask and self._wants_to_ask(moment):
+                search.spend_query()
+                self._held = held
+                return Question(belief.question, belief)
+        move = held if guided is None else Move(guided, Option.LANGUAGE, held.belief)
+        search.memory.actions.append(move.action)
+        return move
+
+    def _begin_answer(self) -> None:
+        search, answer, self._answer = self._search, self._answer, None
+        if isinstance(answer, str):
+            [words] = self.checkpoint.text_encoder([answer])
+            guide = SpokenGuide(self.checkpoint.follower, words, search.memory.lattice)
+            search.be_guided(guide, self._horizon)
+        elif answer is not None:
+            search.be_guided(ShownGuide(answer), self._horizon)
+
+    def _navigate(self) -> Moment:
+        navigator, inputs = self.checkpoint.navigator, self._search.memory.navigator_inputs()
+        logits, goal = (x[0].numpy(force=True) for x in navigator(**batch_for(navigator, [inputs])))
+        return self._search.moment(inputs, logits, goal, sample_action(logits, self._rng))
+
+
+def _check(observation: Observation, rig: Rig) -> None:
+    (colour, depth), audio, odometry = observation
+    size = rig.camera.height, rig.camera.width
+    shapes = {
+        "colour": (colour, (*size, 3)),
+        "depth": (depth, size),
+        "audio": (audio, (2, SAMPLE_RATE)),
+    }
+    for name, (array, shape) in shapes.items():
+        if array.shape != shape:
+            raise UserError(f"{name} has shape {array.shape}, where the rig calls for {shape}")
+    if not np.isfinite(audio).all():
+        raise UserError("the audio holds samples that are NaN or infinite")
+    if not all(map(math.isfinite, odometry)):
+        raise UserError(f"the odometry is not finite: {odometry}")

@@ -1,0 +1,59 @@
+"""The query policy πq: whether to ask now, or to let πg take the step."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+import torch
+from scipy import special
+from torch import Tensor, nn
+
+from avlen_core.agent.memory import SCALARS
+from avlen_core.agent.tensors import batch_for
+from avlen_core.agent.triggers import Moment
+from avlen_core.types import Action, Array
+
+_REACHES = np.array([0.5, 1.5, 2.5, 4.5, 8.5])
+FEATURES = 2 * len(Action) + len(_REACHES) + SCALARS + 9
+
+
+def asker_features(moment: Moment) -> Array:
+    """(FEATURES,), starting with πg's action as one-hot."""
+    within = (moment.distances < _REACHES[:, None]) @ moment.goal
+    since = moment.steps_since_query
+    others = [
+        special.entr(moment.goal).sum() / 3 - 1,
+        moment.goal.max(),
+        math.log1p(min(moment.goal @ moment.distances, 50)) - 1.5,
+        special.logit(np.clip(within[0], 0.01, 0.99)) / 3,
+        moment.queries_left == 1,
+        moment.queries_left == 2,
+        0 if since is None else 3 / max(since, 3),
+        since is None,
+        math.log1p(min(moment.step, 150)) / 2 - 1.5,
+    ]
+    parts = np.eye(len(Action))[moment.action], moment.chances, within, moment.hearing, others
+    return np.concatenate(parts, dtype="f4")
+
+
+class Asker(nn.Module):
+    def __init__(self, width: int = 64) -> None:
+        super().__init__()
+        # Three queries in sixty steps leave little room to explore, so learning starts from
+        # asking at most stops and rarely elsewhere.
+        self.by_action = nn.Parameter(torch.tensor([1.0, -4.5, -4.0, -4.0]))
+        last = nn.Linear(width, 1)
+        nn.init.zeros_(last.weight)
+        self.layers = nn.Sequential(
+            nn.Linear(FEATURES, width), nn.Tanh(), nn.Linear(width, width), nn.Tanh(), last
+        )
+
+    def forward(self, features: Tensor) -> Tensor:
+        """(B, 2) logits of going on and of asking."""
+        ask = self.layers(features) + features[:, : len(Action)] @ self.by_action[:, None]
+        return torch.cat([torch.zeros_like(ask), ask], 1).float()
+
+    @torch.no_grad()
+    def wants_to_ask(self, moment: Moment) -> bool:
+        return bool(self(**batch_for(self, [{"features": asker_features(moment)}])).argmax())

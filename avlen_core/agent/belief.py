@@ -1,0 +1,39 @@
+"""The goal estimate, in a form for people and for other programs."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from avlen_core.agent.lattice import FORWARD, LEFT
+from avlen_core.categories import CATEGORIES, UNKNOWN
+from avlen_core.types import Array, Pose
+
+_PLACES = 40
+
+
+class Belief(NamedTuple):
+    places: Array
+    """(K, 2) the likeliest places to stop at, best first, in the odometry frame."""
+    chances: Array
+    """(K,) probability of each."""
+    category: str
+    category_chance: float
+
+    @property
+    def position(self) -> tuple[float, float]:
+        return float(self.places[0, 0]), float(self.places[0, 1])
+
+    @property
+    def question(self) -> str:
+        if self.category == UNKNOWN or self.category_chance < 0.5:
+            return "I am looking for a sound that I cannot name. Which way should I go?"
+        return f"I am looking for the {self.category.replace('_', ' ')}. Which way should I go?"
+
+
+def belief_of(goal: Array, categories: Array, odometry: Pose) -> Belief:
+    """From probabilities over the flat lattice around `odometry`, and over CATEGORIES."""
+    best = np.argsort(-goal, kind="stable")[:_PLACES]
+    places = np.stack(odometry.to_world(FORWARD.ravel()[best], LEFT.ravel()[best]), axis=1)
+    return Belief(places, goal[best], CATEGORIES[categories.argmax()], float(categories.max()))

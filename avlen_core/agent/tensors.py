@@ -1,0 +1,28 @@
+"""Moving arrays to wherever a network is."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from avlen_core.types import Array
+
+
+def device_of(network: nn.Module) -> torch.device:
+    return next(network.parameters()).device
+
+
+def full_precision(tensor: Tensor) -> AbstractContextManager[Any]:
+    """Leave bfloat16 training for a part that needs float32."""
+    return torch.autocast(tensor.device.type, enabled=False)
+
+
+def batch_for(network: nn.Module, rows: Sequence[Mapping[str, Array]]) -> dict[str, Tensor]:
+    """Stack rows of named arrays into a batch on the network's device."""
+    device = device_of(network)
+    return {
+        name: torch.from_numpy(np.stack([row[name] for row in rows])).to(device) for name in rows[0]
+    }

@@ -1,0 +1,22 @@
+"""Names and limits that users choose within. No imports, so that `--help` is quick."""
+
+SPLITS = ("heard", "unheard", "distractor")
+FEEDBACKS = ("none", "language", "actions")
+TRIGGER_NAMES = ("learned", "random", "uniform", "uncertainty", "before-stop")
+CONTROLS = ("mute", "swap-ears", "other-text", "random-actions")
+ORACLES = ("speaker", "external", "none")
+STAGE_NAMES = (
+    "segmenter",
+    "listener",
+    "speaker",
+    "follower",
+    "imitation",
+    "ppo",
+    "follower-rollouts",
+    "asker",
+)
+
+MAX_SEED = 2**32 - 1
+MAX_EPISODES = 100_000
+SPACINGS = (0.02, 0.4)
+"""Metres between two bare microphones. Training covers 0.04 to 0.25."""

@@ -1,0 +1,36 @@
+"""The `avlen` command. Heavy modules are imported inside each verb, so that `--help` is quick."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+from importlib.metadata import entry_points
+
+from avlen_core import __version__
+from avlen_core.cli import benchmarking, probing, training
+from avlen_core.cli.parsing import Parser
+from avlen_core.errors import UserError
+from avlen_core.terminal import printable
+
+
+def build_parser() -> Parser:
+    parser = Parser(prog="avlen", description="Go to a sound, and ask for directions when lost.")
+    parser.add_argument("--version", action="version", version=__version__)
+    verbs = parser.add_subparsers(metavar="COMMAND", required=True)
+    for module in (benchmarking, probing, training):
+        module.add_verbs(verbs)
+    # `avlen ros` plugs in from outside, as this package never imports the ROS one.
+    for plugin in entry_points(group="avlen.verbs"):
+        plugin.load()(verbs)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    try:
+        arguments = build_parser().parse_args(argv)
+        return int(arguments.run(arguments) or 0)
+    except (UserError, OSError) as error:
+        print(f"avlen: {printable(str(error))}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130

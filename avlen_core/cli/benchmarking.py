@@ -1,0 +1,79 @@
+"""The verbs that play episodes without ROS: demo, eval and report."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from typing import TYPE_CHECKING
+
+from avlen_core.choices import CONTROLS, FEEDBACKS, MAX_EPISODES
+from avlen_core.cli import parsing
+from avlen_core.files import check_writable
+
+if TYPE_CHECKING:
+    from avlen_core.evaluation.trial import Settings
+
+
+def add_verbs(verbs: parsing.Verbs) -> None:
+    demo = parsing.add_verb(verbs, "demo", _demo, "Play one episode without ROS, as a video.")
+    demo.add_argument(
+        "--out",
+        type=parsing.path,
+        default="demo.mp4",
+        metavar="FILE",
+        help="MP4 or GIF (default: demo.mp4)",
+    )
+    scoring = parsing.add_verb(verbs, "eval", _evaluate, "Score the agent in unseen houses.")
+    episodes = parsing.between(1, MAX_EPISODES)
+    scoring.add_argument("--episodes", type=episodes, default=100, help="default: 100")
+    scoring.add_argument(
+        "--out", type=parsing.path, metavar="FILE", help="record each episode, as JSON"
+    )
+    scoring.add_argument("--control", choices=CONTROLS, help="a sanity check that should not score")
+    scoring.add_argument(
+        "--validation", action="store_true", help="use the houses set aside for tuning"
+    )
+    parsing.add_workers(scoring)
+    for parser in (demo, scoring):
+        parser.add_argument(
+            "--feedback",
+            choices=FEEDBACKS,
+            default="language",
+            help="the kind of answer (default: language)",
+        )
+        parsing.add_episode_options(parser)
+
+
+def _settings(arguments: Namespace) -> Settings:
+    from avlen_core.evaluation.trial import Settings
+
+    return Settings(**{k: v for k, v in vars(arguments).items() if k in Settings.__annotations__})
+
+
+def _demo(arguments: Namespace) -> None:
+    from avlen_core.evaluation.benchmark import use_one_thread
+    from avlen_core.evaluation.metrics import summarise
+    from avlen_core.evaluation.transcript import transcript
+    from avlen_core.evaluation.trial import Trials
+    from avlen_core.evaluation.video import check_video_path, write_video
+
+    check_video_path(arguments.out)
+    use_one_thread()
+    trials = Trials(_settings(arguments))
+    record, turns = trials.play(0)
+    write_video(arguments.out, [(trials.episode(0), turns)])
+    parsing.show(arguments, summarise([record]), f"{transcript(record)}\nVideo: {arguments.out}")
+
+
+def _evaluate(arguments: Namespace) -> None:
+    if arguments.out:
+        check_writable(arguments.out)
+    from avlen_core.evaluation.benchmark import evaluate, write_results
+    from avlen_core.evaluation.metrics import summarise
+    from avlen_core.evaluation.transcript import score_table
+
+    settings = _settings(arguments)
+    records = evaluate(settings, arguments.episodes, arguments.workers)
+    if arguments.out:
+        write_results(arguments.out, settings, records)
+    summary = summarise(records)
+    parsing.show(arguments, summary, score_table(summary))

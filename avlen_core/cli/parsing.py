@@ -1,0 +1,89 @@
+"""Argument types and options that several verbs share."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NoReturn, TypeVar
+
+from avlen_core.choices import MAX_SEED, SPLITS, TRIGGER_NAMES
+from avlen_core.errors import UserError
+
+Number = TypeVar("Number", int, float)
+Verbs = Any
+"""What `add_subparsers` returns, which argparse gives no public name."""
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UserError(f"{message} (see `{self.prog} --help`)")
+
+
+def add_verb(
+    verbs: Verbs, name: str, run: Callable[[argparse.Namespace], int | None], summary: str
+) -> Parser:
+    parser: Parser = verbs.add_parser(name, help=summary, description=summary)
+    parser.set_defaults(run=run)
+    parser.add_argument("--json", action="store_true", help="print one JSON value, and no more")
+    return parser
+
+
+def between(low: Number, high: Number) -> Callable[[str], Number]:
+    """An argument type for numbers of the kind of `low`."""
+
+    def parse(text: str) -> Number:
+        try:
+            if low <= (value := type(low)(text)) <= high:
+                return value
+        except ValueError:
+            pass
+        kind = "whole number" if isinstance(low, int) else "number"
+        raise argparse.ArgumentTypeError(f"{text!r} is not a {kind} from {low} to {high}")
+
+    return parse
+
+
+def path(text: str) -> Path:
+    return Path(text).expanduser()
+
+
+def add_seed(parser: Parser, meaning: str = "each seed draws other unseen houses") -> None:
+    parser.add_argument("--seed", type=between(0, MAX_SEED), default=0, help=meaning)
+
+
+def add_checkpoint(parser: Parser) -> None:
+    parser.add_argument(
+        "--checkpoint", type=path, metavar="DIR", help="default: the shipped weights"
+    )
+
+
+def add_sounds(parser: Parser, meaning: str = "recordings to play") -> None:
+    parser.add_argument(
+        "--sounds", type=path, metavar="DIR", help=f"{meaning}, a folder per category"
+    )
+
+
+def add_workers(parser: Parser) -> None:
+    parser.add_argument(
+        "--workers",
+        type=between(1, 256),
+        default=min(os.cpu_count() or 1, 8),
+        help="processes (default: %(default)s)",
+    )
+
+
+def add_episode_options(parser: Parser) -> None:
+    """What picks the episodes and the agent, with or without ROS."""
+    add_seed(parser)
+    parser.add_argument("--split", choices=SPLITS, default="heard", help="default: heard")
+    parser.add_argument("--trigger", choices=TRIGGER_NAMES, help="when to ask (default: learned)")
+    parser.add_argument("--budget", type=between(0, 255), default=3, help="queries (default: 3)")
+    add_checkpoint(parser)
+    add_sounds(parser)
+
+
+def show(arguments: argparse.Namespace, value: object, text: str) -> None:
+    print(json.dumps(value, allow_nan=False) if arguments.json else text)

@@ -1,0 +1,77 @@
+"""The verb that makes weights."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+
+from avlen_core.choices import STAGE_NAMES
+from avlen_core.cli import parsing
+
+
+def add_verbs(verbs: parsing.Verbs) -> None:
+    parser = parsing.add_verb(verbs, "train", _train, "Train the agent. Run it again to resume.")
+    add = parser.add_argument
+    add(
+        "--out",
+        type=parsing.path,
+        default="runs/default",
+        metavar="DIR",
+        help="default: runs/default",
+    )
+    add(
+        "--stage",
+        nargs="+",
+        choices=STAGE_NAMES,
+        default=STAGE_NAMES,
+        metavar="STAGE",
+        help=f"any of {', '.join(STAGE_NAMES)} (default: all)",
+    )
+    add("--from", dest="start", metavar="DIR", help="begin from this checkpoint, or from `shipped`")
+    add("--scale", type=parsing.between(1e-6, 1e4), default=1.0, help="multiplies each budget")
+    add("--device", choices=("cpu", "cuda"), default="cpu")
+    add("--threads", type=parsing.between(1, 256), default=1, help="for each worker (default: 1)")
+    add("--bfloat16", action="store_true", help="faster on hardware that has it, slow elsewhere")
+    add(
+        "--ears",
+        type=parsing.path,
+        nargs="+",
+        default=[],
+        metavar="SOFA",
+        help="measured heads to mix in",
+    )
+    add(
+        "--query-cost",
+        type=parsing.between(0.0, 100.0),
+        help="multiplies the paper's penalties for asking; 1 is the paper's",
+    )
+    parsing.add_sounds(parser, "recordings to mix in")
+    parsing.add_seed(parser, "of the weights and the training houses")
+
+
+def _train(arguments: Namespace) -> None:
+    import torch
+
+    from avlen_core.agent.checkpoint import SHIPPED
+    from avlen_core.train.asking import Penalties
+    from avlen_core.train.material import Material
+    from avlen_core.train.stages import Run, train
+    from avlen_core.train.team import assemble
+
+    torch.set_num_threads(arguments.threads)
+    start = arguments.start and (
+        SHIPPED if arguments.start == "shipped" else parsing.path(arguments.start)
+    )
+    run = Run(
+        folder=arguments.out,
+        start=start,
+        scale=arguments.scale,
+        seed=arguments.seed,
+        bfloat16=arguments.bfloat16,
+        material=Material.with_files(arguments.sounds, arguments.ears),
+        penalties=Penalties() if arguments.query_cost is None else Penalties(arguments.query_cost),
+    )
+    with assemble(arguments.device) as team:
+        checkpoint = train(run, arguments.stage, team)
+    if team.leads:
+        result = {"checkpoint": str(run.folder), "networks": sorted(checkpoint.trained)}
+        parsing.show(arguments, result, f"Checkpoint: {run.folder}")

@@ -1,0 +1,81 @@
+"""Many episodes, on several cores, and the file that records them."""
+
+from __future__ import annotations
+
+import json
+import multiprocessing
+import signal
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import asdict
+from functools import lru_cache, partial
+from pathlib import Path
+
+import torch
+from tqdm import tqdm
+
+from avlen_core.errors import UserError
+from avlen_core.evaluation.metrics import Record, summarise
+from avlen_core.evaluation.trial import Settings, Trials
+from avlen_core.files import replacing
+
+RESULTS_FORMAT = 1
+_EPISODES_WORTH_A_PROCESS = 40
+
+_trials = lru_cache(maxsize=1)(Trials)
+
+
+def use_one_thread() -> None:
+    """The networks are too small to gain from threads, and one thread gives repeatable sums."""
+    torch.set_num_threads(1)
+
+
+def evaluate(settings: Settings, episodes: int, workers: int = 1, label: str = "") -> list[Record]:
+    """Play episodes 0 to `episodes` - 1. The records do not depend on `workers`."""
+    use_one_thread()
+    _trials.cache_clear()
+    _trials(settings)
+    workers = min(workers, episodes // _EPISODES_WORTH_A_PROCESS)
+
+    def gather(records: Iterable[Record]) -> list[Record]:
+        return list(tqdm(records, label, episodes, leave=False, unit="episode", disable=None))
+
+    if workers <= 1:
+        return gather(_play(settings, index) for index in range(episodes))
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker)
+    try:
+        return gather(pool.map(partial(_play, settings), range(episodes)))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def write_results(path: Path, settings: Settings, records: Sequence[Record]) -> None:
+    results = {
+        "format": RESULTS_FORMAT,
+        "settings": asdict(settings),
+        "summary": summarise(records),
+        "episodes": [record.to_json() for record in records],
+    }
+    with replacing(path) as scratch:
+        scratch.write_text(json.dumps(results, default=str) + "\n")
+
+
+def read_results(path: Path) -> list[Record]:
+    try:
+        results = json.loads(path.read_bytes())
+        version, records = results["format"], results["episodes"]
+        if version <= RESULTS_FORMAT:
+            return [Record.from_json(record) for record in records]
+    except (ValueError, KeyError, TypeError) as error:
+        raise UserError(f"{path} is not a file of results: {error!r}") from None
+    raise UserError(f"{path} has format {version}, which needs a newer avlen_ros")
+
+
+def _start_worker() -> None:
+    # Ctrl-C reaches every process. The parent alone deals with it.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    use_one_thread()
+
+
+def _play(settings: Settings, index: int) -> Record:
+    return _trials(settings).play(index)[0]

@@ -1,0 +1,96 @@
+"""The paper's five metrics, their intervals, and paired comparisons."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import stats
+
+from avlen_core.sim.environment import Outcome
+
+METRICS = ("success", "spl", "sna", "sws", "dtg", "queries")
+
+
+@dataclass(frozen=True)
+class Exchange:
+    step: int
+    question: str
+    answer: str
+    """Empty if none came."""
+
+
+@dataclass(frozen=True)
+class Record:
+    """One finished episode."""
+
+    index: int
+    category: str
+    outcome: Outcome
+    dialogue: tuple[Exchange, ...]
+
+    @property
+    def scores(self) -> dict[str, float]:
+        result = self.outcome
+        success = float(result.success)
+        return {
+            "success": success,
+            "spl": success * result.geodesic / max(result.geodesic, result.travelled),
+            "sna": success * result.fewest_actions / max(result.fewest_actions, result.actions),
+            "sws": success * (result.actions > result.sound_seconds),
+            "dtg": result.distance_left,
+            "queries": len(self.dialogue),
+        }
+
+    def to_json(self) -> dict[str, Any]:
+        return {**asdict(self), "outcome": self.outcome._asdict()}
+
+    @classmethod
+    def from_json(cls, values: dict[str, Any]) -> Record:
+        dialogue = tuple(Exchange(**exchange) for exchange in values["dialogue"])
+        return cls(values["index"], values["category"], Outcome(**values["outcome"]), dialogue)
+
+
+class Estimate(NamedTuple):
+    """A mean and its 95% interval."""
+
+    mean: float
+    low: float
+    high: float
+
+
+def estimate(records: Sequence[Record], metric: str) -> Estimate:
+    """Wilson's interval for the two rates of success, and Student's for the others."""
+    values = [record.scores[metric] for record in records]
+    if metric in ("success", "sws"):
+        low, high = stats.binomtest(round(sum(values)), len(values)).proportion_ci(method="wilson")
+        return Estimate(float(np.mean(values)), float(low), float(high))
+    return _student(values)
+
+
+def paired_gain(records: Sequence[Record], baseline: Sequence[Record], metric: str) -> Estimate:
+    """How much higher `metric` is in `records`, over the episodes that both have."""
+    before = {record.index: record.scores[metric] for record in baseline}
+    return _student([r.scores[metric] - before[r.index] for r in records if r.index in before])
+
+
+def summarise(records: Sequence[Record]) -> dict[str, Any]:
+    estimates = {metric: estimate(records, metric) for metric in METRICS}
+    return {
+        "episodes": len(records),
+        **{metric: value.mean for metric, value in estimates.items()},
+        "mean_geodesic": float(np.mean([record.outcome.geodesic for record in records])),
+        "intervals": {metric: [value.low, value.high] for metric, value in estimates.items()}
+        if len(records) > 1
+        else None,
+    }
+
+
+def _student(values: Sequence[float]) -> Estimate:
+    mean = float(np.mean(values))
+    if len(values) < 2:
+        return Estimate(mean, -np.inf, np.inf)
+    margin = float(stats.t.ppf(0.975, len(values) - 1) * stats.sem(values))
+    return Estimate(mean, mean - margin, mean + margin)

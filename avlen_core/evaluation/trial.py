@@ -1,0 +1,132 @@
+"""One episode of the benchmark, played without ROS."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import cycle
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from avlen_core.agent import Agent, Belief, Move, Option, Question
+from avlen_core.agent.narration import describe
+from avlen_core.choices import CONTROLS, FEEDBACKS
+from avlen_core.errors import UserError, unknown_name
+from avlen_core.evaluation.metrics import Exchange, Record
+from avlen_core.sim.environment import Environment
+from avlen_core.sim.episodes import Episode, benchmark_episode
+from avlen_core.sim.seeds import Stream
+from avlen_core.sim.sounds import RecordedSounds
+from avlen_core.types import ANSWER_STEPS, QUERY_BUDGET, Action, Observation
+
+_DONORS_TO_TRY = 20
+
+
+@dataclass(frozen=True)
+class Settings:
+    split: str = "heard"
+    feedback: str = "language"
+    trigger: str | None = None
+    """None is the checkpoint's default."""
+    budget: int = QUERY_BUDGET
+    seed: int = 0
+    control: str | None = None
+    """A sanity check: ears muted or swapped, another episode's answers, or random actions."""
+    validation: bool = False
+    """Houses for tuning, which are neither training nor test houses."""
+    checkpoint: Path | None = None
+    sounds: Path | None = None
+    """A folder of recordings, in place of the split's sounds."""
+
+    def __post_init__(self) -> None:
+        if self.feedback not in FEEDBACKS:
+            raise unknown_name("feedback", self.feedback, FEEDBACKS)
+        if self.control not in (None, *CONTROLS):
+            raise unknown_name("control", str(self.control), CONTROLS)
+        if self.control == "other-text" and self.feedback != "language":
+            raise UserError("the control other-text needs language as the feedback")
+
+
+class Turn(NamedTuple):
+    """One step of a search, as the agent tells it."""
+
+    action: Action
+    option: Option
+    belief: Belief
+    question: str = ""
+    answer: str = ""
+
+
+def record_of(index: int, environment: Environment, turns: Sequence[Turn]) -> Record:
+    return Record(index, environment.episode.category, environment.outcome, dialogue_of(turns))
+
+
+def dialogue_of(turns: Sequence[Turn]) -> tuple[Exchange, ...]:
+    return tuple(Exchange(step, t.question, t.answer) for step, t in enumerate(turns) if t.question)
+
+
+class Trials:
+    """Plays the episodes of one setting, each of which depends only on its index."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.agent = Agent.load(settings.checkpoint, settings.trigger)
+        self._sounds = RecordedSounds(settings.sounds) if settings.sounds else None
+
+    def episode(self, index: int) -> Episode:
+        stream = Stream.VALIDATION if self.settings.validation else Stream.TEST
+        return benchmark_episode(
+            self.settings.split, self.settings.seed, index, self._sounds, stream
+        )
+
+    def play(self, index: int) -> tuple[Record, list[Turn]]:
+        episode, agent, turns = self.episode(index), self.agent, []
+        environment = Environment(episode)
+        if self.settings.control == "random-actions":
+            rng = np.random.default_rng(episode.seed)
+            while not environment.done:
+                environment.step(Action(rng.integers(len(Action))))
+        budget = 0 if self.settings.feedback == "none" else self.settings.budget
+        agent.reset(episode.conditions.rig, episode.told_category, budget, episode.seed)
+        borrowed = self._borrowed_answers(index)
+        while not environment.done:
+            observation = self._tampered(environment.observation)
+            decision, question, answer = agent.act(observation), "", ""
+            if isinstance(decision, Question):
+                question, answer = decision.text, self._answer(environment, borrowed)
+                decision = agent.act(observation)
+            assert isinstance(decision, Move)
+            turns.append(Turn(*decision, question, answer))
+            environment.step(decision.action)
+        return record_of(index, environment, turns), turns
+
+    def _answer(self, environment: Environment, borrowed: Iterator[str]) -> str:
+        if self.settings.feedback == "actions":
+            actions = environment.episode.paths.follow(environment.state, ANSWER_STEPS)[1]
+            self.agent.demonstrate(actions)
+            return " ".join(action.word for action in actions)
+        if self.settings.control == "other-text":
+            text = next(borrowed, "")
+        else:
+            text = describe(environment.route(), self.agent.checkpoint)
+        self.agent.instruct(text)
+        return text
+
+    def _borrowed_answers(self, index: int) -> Iterator[str]:
+        """What the speaker said in the next episode that had a question."""
+        for other in range(index + 1, index + 1 + _DONORS_TO_TRY):
+            yield from cycle(exchange.answer for exchange in self._donor.play(other)[0].dialogue)
+
+    @cached_property
+    def _donor(self) -> Trials:
+        return Trials(replace(self.settings, control=None))
+
+    def _tampered(self, observation: Observation) -> Observation:
+        if self.settings.control == "mute":
+            return observation._replace(audio=np.zeros_like(observation.audio))
+        if self.settings.control == "swap-ears":
+            return observation._replace(audio=observation.audio[::-1])
+        return observation

@@ -1,0 +1,34 @@
+"""Writing episodes as an MP4 or GIF file."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import imageio.v2 as imageio
+
+from avlen_core.errors import UserError
+from avlen_core.evaluation.storyboard import draw_episode
+from avlen_core.evaluation.trial import Turn
+from avlen_core.files import check_writable, replacing
+from avlen_core.sim.episodes import Episode
+
+_STEPS_A_SECOND = 4
+_ENCODINGS: dict[str, dict[str, object]] = {
+    ".mp4": {"fps": _STEPS_A_SECOND, "quality": 7},
+    ".gif": {"duration": 1000 / _STEPS_A_SECOND, "loop": 0},
+}
+
+
+def check_video_path(path: Path) -> None:
+    if path.suffix.lower() not in _ENCODINGS:
+        raise UserError(f"{path}: a video's name must end in {' or '.join(_ENCODINGS)}")
+    check_writable(path)
+
+
+def write_video(path: Path, searches: Iterable[tuple[Episode, Sequence[Turn]]]) -> None:
+    encoding = _ENCODINGS[path.suffix.lower()]
+    with replacing(path) as scratch, imageio.get_writer(scratch, **encoding) as writer:
+        for episode, turns in searches:
+            for picture in draw_episode(episode, turns):
+                writer.append_data(picture)

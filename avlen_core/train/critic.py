@@ -1,0 +1,59 @@
+"""PPO's value function. It reads the simulator's truth, and is no part of the agent."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+from torch import Tensor, nn
+
+from avlen_core.agent.lattice import RADIUS, SIDE
+from avlen_core.agent.memory import SCALARS
+from avlen_core.train.expedition import STEP_LIMIT, Survey
+from avlen_core.types import Action, Array
+
+VALUE_SCALE = 10.0
+_FEATURES = 15 + len(Action) + SCALARS
+
+
+def critic_features(survey: Survey, proposed: Array) -> Array:
+    """`proposed` is (4,) the chance of each action that πg may take here."""
+    environment, search, chances = survey.environment, survey.search, np.exp(survey.goal)
+    right = float(chances @ survey.goal_places())
+    distances, metres = search.memory.lattice.distances.ravel(), environment.distance
+    seconds_left = environment.episode.sources[0].seconds - environment.steps
+    best = environment.episode.paths.best_actions(environment.state)
+    features = [
+        metres == 0,
+        metres / 10,
+        math.exp(-metres / 3),
+        2 * right,
+        math.log(right + 1e-3) / 3 + 1,
+        2 * chances[RADIUS * SIDE + RADIUS],
+        2 * chances.max(),
+        min(chances @ distances, 50) / 10,
+        min(distances[chances.argmax()], 50) / 10,
+        np.clip(seconds_left, 0, 30) / 10,
+        environment.steps / STEP_LIMIT,
+        search.queries_left > 0,
+        search.queries_left / 2,
+        proposed[best].sum(),
+        2 * proposed[Action.STOP] * (metres > 0),
+    ]
+    return np.concatenate([features, proposed, survey.inputs["scalars"]], dtype="f4")
+
+
+class Critic(nn.Module):
+    def __init__(self, width: int = 96) -> None:
+        super().__init__()
+        self.layers = nn.Sequential(
+            nn.Linear(_FEATURES, width),
+            nn.SiLU(),
+            nn.Linear(width, width),
+            nn.SiLU(),
+            nn.Linear(width, 1),
+        )
+
+    def forward(self, truth: Tensor) -> Tensor:
+        value: Tensor = self.layers(truth)[:, 0].float() * VALUE_SCALE
+        return value

@@ -1,0 +1,19 @@
+"""Puts into the wheel what `avlen ros` needs from outside the Python packages."""
+
+from pathlib import Path
+
+from setuptools import setup
+from setuptools.command.build_py import build_py
+
+
+class BuildWithShare(build_py):
+    def run(self) -> None:
+        super().run()
+        share = Path(self.build_lib, "avlen_ros", "share")
+        for folder in ("action", "compat", "config", "msg", "srv"):
+            self.copy_tree(folder, str(share / folder))
+        for file in ("CMakeLists.txt", "package.xml"):
+            self.copy_file(file, str(share / file))
+
+
+setup(cmdclass={"build_py": BuildWithShare})
