@@ -8,15 +8,15 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from avlen_core.choices import MAX_INSTRUCTION_CHARACTERS
 from avlen_core.errors import UserError
 
 DEFAULT_TEXT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
-MAX_CHARACTERS = 300
 
 
 def check_instruction(text: str) -> None:
-    if len(text) > MAX_CHARACTERS:
-        raise UserError(f"an instruction may have {MAX_CHARACTERS} characters, not {len(text)}")
+    if len(text) > (most := MAX_INSTRUCTION_CHARACTERS):
+        raise UserError(f"an instruction may have {most} characters, not {len(text)}")
 
 
 class TextEncoder:

@@ -74,6 +74,6 @@ def _evaluate(arguments: Namespace) -> None:
     settings = _settings(arguments)
     records = evaluate(settings, arguments.episodes, arguments.workers)
     if arguments.out:
-        write_results(arguments.out, settings, records)
+        write_results(arguments.out, vars(settings), records)
     summary = summarise(records)
     parsing.show(arguments, summary, score_table(summary))

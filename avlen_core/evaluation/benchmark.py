@@ -5,9 +5,8 @@ from __future__ import annotations
 import json
 import multiprocessing
 import signal
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import asdict
 from functools import lru_cache, partial
 from pathlib import Path
 
@@ -49,10 +48,10 @@ def evaluate(settings: Settings, episodes: int, workers: int = 1, label: str = "
         pool.shutdown(cancel_futures=True)
 
 
-def write_results(path: Path, settings: Settings, records: Sequence[Record]) -> None:
+def write_results(path: Path, settings: Mapping[str, object], records: Sequence[Record]) -> None:
     results = {
         "format": RESULTS_FORMAT,
-        "settings": asdict(settings),
+        "settings": settings,
         "summary": summarise(records),
         "episodes": [record.to_json() for record in records],
     }

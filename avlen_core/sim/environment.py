@@ -68,7 +68,7 @@ class Environment:
     def outcome(self) -> Outcome:
         paths, start = self.episode.paths, self.episode.start
         return Outcome(
-            success=self.stopped and self.distance == 0,
+            success=bool(self.stopped) and self.distance == 0,
             geodesic=float(paths.metres[start.node]),
             distance_left=self.distance,
             travelled=float(self._travelled),

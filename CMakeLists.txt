@@ -1,0 +1,39 @@
+cmake_minimum_required(VERSION 3.16)
+project(avlen_ros)
+
+option(INTERFACES_ONLY "Leave out the code, which pip has installed" OFF)
+
+find_package(ament_cmake REQUIRED)
+find_package(ament_cmake_python REQUIRED)
+find_package(rosidl_default_generators REQUIRED)
+set(message_packages builtin_interfaces geometry_msgs sensor_msgs std_msgs)
+foreach(package ${message_packages})
+  find_package(${package} REQUIRED)
+endforeach()
+
+file(GLOB interfaces RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS
+  msg/*.msg srv/*.srv action/*.action)
+rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces} DEPENDENCIES ${message_packages})
+ament_export_dependencies(rosidl_default_runtime)
+
+# CMake refuses to export NumPy's headers from a virtual environment inside this folder.
+set(converters ${PROJECT_NAME}__rosidl_generator_py)
+if(TARGET ${converters})
+  get_target_property(headers ${converters} INTERFACE_INCLUDE_DIRECTORIES)
+  set_property(TARGET ${converters} PROPERTY
+    INTERFACE_INCLUDE_DIRECTORIES "$<BUILD_INTERFACE:${headers}>")
+endif()
+
+if(NOT INTERFACES_ONLY)
+  # The nodes join the generated Python package, which has an __init__.py of its own.
+  file(GLOB modules CONFIGURE_DEPENDS avlen_ros/*.py)
+  list(FILTER modules EXCLUDE REGEX "/__init__\\.py$")
+  install(FILES ${modules} DESTINATION ${PYTHON_INSTALL_DIR}/${PROJECT_NAME})
+  install(DIRECTORY avlen_core DESTINATION ${PYTHON_INSTALL_DIR} PATTERN __pycache__ EXCLUDE)
+  install(DIRECTORY compat config launch DESTINATION share/${PROJECT_NAME})
+  foreach(node agent episode_runner sim_bridge speaker terminal_operator)
+    install(PROGRAMS scripts/node DESTINATION lib/${PROJECT_NAME} RENAME ${node})
+  endforeach()
+endif()
+
+ament_package()

@@ -1,0 +1,25 @@
+"""`python -m avlen_ros NODE [--ros-args ...]` starts one node."""
+
+import importlib
+import signal
+import sys
+
+from avlen_core.errors import UserError, unknown_name
+from avlen_core.terminal import printable
+
+NODES = ("agent", "episode_runner", "sim_bridge", "speaker", "terminal_operator")
+
+
+def start(name: str) -> None:
+    # Importing PyTorch takes seconds. Ctrl-C in that time must not print a traceback.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    try:
+        if name not in NODES:
+            raise unknown_name("node", name, NODES)
+        importlib.import_module(f"avlen_ros.{name}").main()
+    except UserError as error:
+        sys.exit(f"{name}: {printable(str(error))}")
+
+
+if __name__ == "__main__":
+    start(sys.argv.pop(1) if len(sys.argv) > 1 else "")

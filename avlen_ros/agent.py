@@ -1,0 +1,163 @@
+"""The agent node: a lifecycle node that serves `FindSound`, in simulation and on a robot."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import torch
+from geometry_msgs.msg import PointStamped
+from rclpy.action import ActionClient, ActionServer, CancelResponse, GoalResponse
+from rclpy.action.server import ServerGoalHandle
+from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
+
+from avlen_core.agent import Agent
+from avlen_core.categories import category_of
+from avlen_core.choices import SPACINGS
+from avlen_core.errors import UserError
+from avlen_core.types import SAMPLE_RATE, Camera, Frame, Observation, Pose
+from avlen_ros import topics
+from avlen_ros.action import FindSound, Query, Step
+from avlen_ros.mission import Ended, Mission, Ports, Result
+from avlen_ros.running import Loop, declare, run
+from avlen_ros.sensors import Sensors
+
+MAX_STEP_LIMIT = 5_000
+_SECONDS = (0.01, 86_400.0)
+_PARAMETERS: dict[str, tuple[Any, ...]] = {
+    "autostart": (True, "Configure and activate at once, with no lifecycle manager"),
+    "checkpoint": ("", "A checkpoint's folder. Empty for the shipped weights"),
+    "trigger": ("", "When to ask. Empty for the checkpoint's default"),
+    "ask": (True, "Whether there is an oracle. If not, no text encoder is loaded"),
+    "camera_height": (1.25, "Metres above the floor", (0.02, 3.0)),
+    "camera_pitch": (0.0, "Radians, positive when the camera looks down", (-1.0, 1.0)),
+    "microphone_spacing": (
+        0.0,
+        "Metres between two bare microphones, or 0 for a head",
+        (0.0, SPACINGS[1]),
+    ),
+    "sensor_timeout": (10.0, "Seconds to wait for fresh observations", _SECONDS),
+    "step_timeout": (30.0, "Seconds to wait for one move", _SECONDS),
+    "answer_timeout": (30.0, "Seconds to wait for an answer", _SECONDS),
+    "instruction_horizon": (3, "The most steps that one answer is followed for", (1, 100)),
+}
+
+
+class AgentNode(LifecycleNode):
+    def __init__(self, loop: Loop) -> None:
+        super().__init__("agent")
+        for name, declaration in _PARAMETERS.items():
+            declare(self, name, *declaration, read_only=False)
+        self._agent: Agent | None = None
+        self._active = False
+        self._failure = ""
+        self._missions: list[Mission] = []
+        self._ports = Ports(
+            loop=loop,
+            sensors=Sensors(self),
+            steps=ActionClient(self, Step, topics.STEP),
+            queries=ActionClient(self, Query, topics.QUERY),
+            estimates=self.create_lifecycle_publisher(PointStamped, topics.GOAL_ESTIMATE, 1),
+            logger=self.get_logger(),
+            parameter=lambda name: self.get_parameter(name).value,
+        )
+        if self._ports.parameter("autostart"):
+            if self.trigger_configure() != TransitionCallbackReturn.SUCCESS:
+                raise UserError(self._failure or "the node could not be configured")
+            self.trigger_activate()
+        # The server appears last, so that a client who sees it is not turned away while we load.
+        self._server = ActionServer(
+            self,
+            FindSound,
+            topics.FIND_SOUND,
+            self._execute,
+            goal_callback=lambda _: GoalResponse.ACCEPT if self._active else GoalResponse.REJECT,
+            cancel_callback=lambda _: CancelResponse.ACCEPT,
+        )
+
+    def on_configure(self, state: LifecycleState) -> TransitionCallbackReturn:
+        parameter = self._ports.parameter
+        try:
+            agent = Agent.load(parameter("checkpoint"), parameter("trigger"))
+            _warm_up(agent, with_language=parameter("ask"))
+        except UserError as error:
+            self._failure = str(error)
+            if not parameter("autostart"):
+                self.get_logger().error(self._failure)
+            return TransitionCallbackReturn.FAILURE
+        self._agent = agent
+        return super().on_configure(state)
+
+    def on_activate(self, state: LifecycleState) -> TransitionCallbackReturn:
+        self._active = True
+        self.get_logger().info("Ready for goals.")
+        return super().on_activate(state)
+
+    def on_deactivate(self, state: LifecycleState) -> TransitionCallbackReturn:
+        self._refuse_goals()
+        return super().on_deactivate(state)
+
+    def on_cleanup(self, state: LifecycleState) -> TransitionCallbackReturn:
+        self._agent = None
+        return super().on_cleanup(state)
+
+    def on_shutdown(self, state: LifecycleState) -> TransitionCallbackReturn:
+        self._refuse_goals()
+        return super().on_shutdown(state)
+
+    def _refuse_goals(self) -> None:
+        self._active = False
+        for mission in self._missions:
+            mission.interrupt(Result.DEACTIVATED, "the node was deactivated")
+
+    async def _execute(self, handle: ServerGoalHandle) -> Result:
+        """Owns preemption and the result."""
+        if self._agent is None or not self._active:
+            return self._finish(handle, Ended(Result.DEACTIVATED, "the node is not active"))
+        try:
+            _check(handle.request)
+        except UserError as error:
+            return self._finish(handle, Ended(Result.INVALID_GOAL, str(error)))
+        for earlier in self._missions:
+            earlier.interrupt(Result.PREEMPTED, "a newer goal took over")
+        mission = Mission(handle, self._agent, self._ports)
+        self._missions.append(mission)
+        try:
+            await self._ports.loop.until(lambda: self._missions[0] is mission)
+            result = self._finish(handle, await mission.run())
+        finally:
+            self._missions.remove(mission)
+        result.decisions = mission.decisions
+        return result
+
+    def _finish(self, handle: ServerGoalHandle, ending: Ended) -> Result:
+        if ending.code == Result.ARRIVED:
+            handle.succeed()
+        elif ending.code == Result.CANCELLED:
+            handle.canceled()
+        else:
+            handle.abort()
+        self.get_logger().info(f"Goal ended: {ending.message}.")
+        return Result(code=ending.code, message=ending.message)
+
+
+def _check(goal: FindSound.Goal) -> None:
+    if goal.category.strip():
+        category_of(goal.category)
+    if not 1 <= goal.step_limit <= MAX_STEP_LIMIT:
+        raise UserError(f"step_limit must be from 1 to {MAX_STEP_LIMIT}, not {goal.step_limit}")
+
+
+def _warm_up(agent: Agent, with_language: bool) -> None:
+    """Compile the kernels and load the text encoder now, rather than during the first search."""
+    size = Camera().height, Camera().width
+    frame = Frame(np.zeros((*size, 3), "u1"), np.ones(size, "f4"))
+    agent.reset(budget=0)
+    if with_language:
+        agent.instruct("turn left")
+    agent.act(Observation(frame, np.zeros((2, SAMPLE_RATE), "f4"), Pose()))
+
+
+def main() -> None:
+    torch.set_num_threads(1)
+    run(AgentNode)

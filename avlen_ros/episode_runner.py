@@ -1,0 +1,144 @@
+"""The episode runner: resets the bridge, sends `FindSound`, and gathers the metrics."""
+
+from __future__ import annotations
+
+import signal
+import sys
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from rclpy.action import ActionClient
+from rclpy.node import Node
+
+from avlen_core.agent import Belief, Option
+from avlen_core.choices import MAX_EPISODES
+from avlen_core.errors import UserError
+from avlen_core.evaluation.benchmark import write_results
+from avlen_core.evaluation.metrics import Record, summarise
+from avlen_core.evaluation.transcript import score_table, transcript
+from avlen_core.evaluation.trial import Turn, dialogue_of
+from avlen_core.evaluation.video import check_video_path, write_video
+from avlen_core.files import check_writable
+from avlen_core.sim.environment import Outcome
+from avlen_core.sim.episodes import MAX_STEPS
+from avlen_core.types import QUERY_BUDGET, Action
+from avlen_ros import topics
+from avlen_ros.action import FindSound, Query
+from avlen_ros.calls import Call
+from avlen_ros.msg import Decision
+from avlen_ros.running import Loop, declare, run
+from avlen_ros.srv import GetOutcome, ResetEpisode
+from avlen_ros.world import declare_world
+
+_PATIENCE_SECONDS = 30.0
+_ORACLE_HINT_SECONDS = 3.0
+
+
+class EpisodeRunner(Node):
+    def __init__(self, loop: Loop) -> None:
+        super().__init__("episode_runner")
+        self._loop, self._episodes = loop, declare_world(self)
+        self._count = declare(self, "episodes", 3, "How many to run", (1, MAX_EPISODES))
+        self._budget = declare(self, "budget", QUERY_BUDGET, "Queries for each episode", (0, 255))
+        self._video = declare(self, "video", "", "An MP4 or GIF file to draw the episodes into")
+        self._results = declare(self, "results", "", "A JSON file to record the episodes in")
+        if self._video:
+            check_video_path(Path(self._video))
+        if self._results:
+            check_writable(Path(self._results))
+        self._resets = self.create_client(ResetEpisode, topics.RESET)
+        self._outcomes = self.create_client(GetOutcome, topics.OUTCOME)
+        self._agent = ActionClient(self, FindSound, topics.FIND_SOUND)
+        self._oracle = ActionClient(self, Query, topics.QUERY)
+        self._records: list[Record] = []
+        self._searches: list[list[Turn]] = []
+
+    async def play_all(self) -> EpisodeRunner | None:
+        """Returns the runner, or None if it was stopped."""
+        loop = self._loop
+        await loop.until(
+            lambda: (
+                loop.stopping or (self._agent.server_is_ready() and self._resets.service_is_ready())
+            )
+        )
+
+        def may_start() -> bool:
+            return loop.stopping or not self._budget or self._oracle.server_is_ready()
+
+        if not await loop.until(may_start, _ORACLE_HINT_SECONDS):
+            print(
+                "Waiting for an oracle, such as `avlen ros operator` in another shell.", flush=True
+            )
+            await loop.until(may_start)
+        while not loop.stopping and len(self._records) < self._count:
+            try:
+                await self._play(len(self._records))
+            except UserError:
+                if not loop.stopping:
+                    raise
+        return None if loop.stopping else self
+
+    def report(self) -> None:
+        print(f"\n{score_table(summarise(self._records))}", flush=True)
+        if self._results:
+            names = ("split", "seed", "sounds", "budget")
+            settings = {name: self.get_parameter(name).value for name in names}
+            write_results(Path(self._results), settings, self._records)
+        if self._video:
+            episodes = map(self._episodes, range(self._count))
+            write_video(Path(self._video), zip(episodes, self._searches, strict=True))
+            print(f"Video: {self._video}", flush=True)
+
+    async def _play(self, index: int) -> None:
+        start = await self._request(self._resets, ResetEpisode.Request(index=index))
+        goal = FindSound.Goal(
+            category=start.category,
+            budget=self._budget,
+            step_limit=MAX_STEPS,
+            seed=start.seed,
+            since=start.since,
+        )
+        call = Call(self._agent, goal)
+        await self._loop.until(
+            lambda: call.done or self._loop.stopping or not self._agent.server_is_ready()
+        )
+        if call.result is None:
+            raise UserError(
+                f"episode {index}: the agent {'is not active' if call.done else 'has gone'}"
+            )
+        if call.result.code not in (FindSound.Result.ARRIVED, FindSound.Result.STEP_LIMIT):
+            raise UserError(f"episode {index}: {call.result.message}")
+        truth = await self._request(self._outcomes, GetOutcome.Request())
+        if not truth.available or (truth.index, truth.actions) != (
+            index,
+            len(call.result.decisions),
+        ):
+            raise UserError(f"episode {index}: something else is driving the simulator")
+        turns = [_turn_of(decision) for decision in call.result.decisions]
+        outcome = Outcome._make(getattr(truth, name) for name in Outcome._fields)
+        self._records.append(Record(index, truth.category, outcome, dialogue_of(turns)))
+        self._searches += [turns] * bool(self._video)
+        print(transcript(self._records[-1]), flush=True)
+
+    async def _request(self, client: Any, request: Any) -> Any:
+        response = await self._loop.request(client, request, _PATIENCE_SECONDS)
+        if response is None:
+            raise UserError(f"the simulator did not answer on {client.srv_name}")
+        return response
+
+
+def _turn_of(decision: Decision) -> Turn:
+    message = decision.belief
+    places = np.array([(place.x, place.y) for place in message.places])
+    belief = Belief(places, np.array(message.chances), message.category, message.category_chance)
+    move = Action(decision.move.action), Option(decision.option)
+    return Turn(*move, belief, decision.question, decision.instruction)
+
+
+def main() -> None:
+    if runner := run(EpisodeRunner, EpisodeRunner.play_all):
+        # Drawing takes a while. Exiting by an exception removes the half-written file.
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda received, _: sys.exit(128 + received))
+        runner.report()

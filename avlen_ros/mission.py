@@ -1,0 +1,179 @@
+"""One `FindSound` goal: sense, decide, perhaps ask, move, and again."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from geometry_msgs.msg import PointStamped
+from rclpy.action import ActionClient
+from rclpy.action.server import ServerGoalHandle
+
+from avlen_core.agent import Agent, Move, Question
+from avlen_core.errors import UserError
+from avlen_core.terminal import printable
+from avlen_core.types import Action, Ears, Observation, Rig
+from avlen_ros import conversions, msg
+from avlen_ros.action import FindSound, Query, Step
+from avlen_ros.calls import Call
+from avlen_ros.running import Loop
+from avlen_ros.sensors import Sensors
+
+Result = FindSound.Result
+_SECONDS_TO_CANCEL = 1.5
+
+
+class Ended(Exception):
+    """Every way out of a mission, with a code of `FindSound.Result`."""
+
+    def __init__(self, code: int, message: str) -> None:
+        self.code, self.message = code, message
+
+
+@dataclass(frozen=True)
+class Ports:
+    """What a mission uses of its node."""
+
+    loop: Loop
+    sensors: Sensors
+    steps: ActionClient
+    queries: ActionClient
+    estimates: Any
+    logger: Any
+    parameter: Callable[[str], Any]
+
+
+class Mission:
+    def __init__(self, handle: ServerGoalHandle, agent: Agent, ports: Ports) -> None:
+        self._handle, self._agent, self._ports = handle, agent, ports
+        self._interruption: Ended | None = None
+        self._feedback = FindSound.Feedback()
+        self.decisions: list[msg.Decision] = []
+
+    def interrupt(self, code: int, message: str) -> None:
+        self._interruption = self._interruption or Ended(code, message)
+
+    async def run(self) -> Ended:
+        try:
+            await self._search()
+        except Ended as ending:
+            return ending
+        except UserError as error:
+            return Ended(Result.SENSOR_INVALID, str(error))
+        return Ended(Result.STEP_LIMIT, f"no source was reached in {len(self.decisions)} steps")
+
+    async def _search(self) -> None:
+        goal, sensors, parameter = self._handle.request, self._ports.sensors, self._ports.parameter
+        sensors.forget()
+        sensors.ignore_before(goal.since)
+        for step in range(goal.step_limit):
+            if not await self._wait(lambda: not sensors.missing(), parameter("sensor_timeout")):
+                silent = ", ".join(sensors.missing())
+                raise Ended(
+                    Result.SENSOR_SILENT,
+                    f"nothing new on {silent} for {parameter('sensor_timeout'):g} s",
+                )
+            if step == 0:
+                camera = sensors.camera(parameter("camera_height"), parameter("camera_pitch"))
+                rig = Rig(camera, Ears(parameter("microphone_spacing") or None))
+                self._agent.reset(
+                    rig, goal.category.strip(), goal.budget * parameter("ask"), goal.seed
+                )
+            decision = await self._decide(sensors.observation())
+            await self._move(decision.move)
+            self.decisions.append(decision)
+            if decision.move.action == Action.STOP:
+                raise Ended(
+                    Result.ARRIVED,
+                    f"stopped at the {decision.belief.category} after {step + 1} steps",
+                )
+
+    async def _decide(self, observation: Observation) -> msg.Decision:
+        header = self._ports.sensors.odometry_header
+        choice = self._agent.act(observation)
+        decision = msg.Decision(belief=conversions.belief_message(choice.belief, header))
+        self._ports.estimates.publish(PointStamped(header=header, point=decision.belief.position))
+        if isinstance(choice, Question):
+            self._report(decision, waiting=True)
+            decision.question = choice.text
+            self._feedback.instruction = decision.instruction = await self._ask(decision)
+            choice = self._agent.act(observation)
+        assert isinstance(choice, Move)
+        decision.move.action, decision.option = int(choice.action), int(choice.option)
+        self._report(decision, waiting=False)
+        return decision
+
+    async def _ask(self, decision: msg.Decision) -> str:
+        """Put the question, and hand the agent the answer. It is empty if there was none."""
+        ports, seconds = self._ports, self._ports.parameter("answer_timeout")
+        ports.logger.info(f"Asking: {decision.question}")
+        goal = Query.Goal(
+            question=decision.question,
+            view=ports.sensors.view,
+            belief=decision.belief,
+            queries_left=self._agent.queries_left,
+            seconds_to_answer=seconds,
+        )
+        call = await self._call(ports.queries, goal, seconds)
+        if not (call and call.succeeded):
+            ports.logger.warning("Nobody answered in time. Going on alone.")
+            return ""
+        instruction: str = call.result.instruction.strip()
+        try:
+            self._agent.instruct(instruction, ports.parameter("instruction_horizon"))
+        except UserError as error:
+            ports.logger.warning(f"Going on alone, as {error}.")
+            return ""
+        ports.logger.info(f"Answer: {printable(instruction) or '(declined)'}")
+        return instruction
+
+    async def _move(self, move: msg.Move) -> None:
+        seconds = self._ports.parameter("step_timeout")
+        call = await self._call(self._ports.steps, Step.Goal(move=move), seconds)
+        if call is None:
+            raise Ended(Result.STEP_FAILED, f"no Step server finished the move in {seconds:g} s")
+        if not call.succeeded:
+            reason = call.result.message if call.result else "the goal was rejected"
+            raise Ended(Result.STEP_FAILED, f"the move failed: {reason}")
+        self._ports.sensors.ignore_before(call.result.stamp)
+
+    async def _call(self, client: ActionClient, goal: Any, seconds: float) -> Call | None:
+        """See a goal through. None if its server is absent, dies or takes too long."""
+        deadline = time.monotonic() + seconds
+        if not await self._wait(client.server_is_ready, seconds):
+            return None
+        call = Call(client, goal)
+
+        def over() -> bool:
+            return call.done or not client.server_is_ready()
+
+        await self._ports.loop.until(lambda: over() or self._ending(), deadline - time.monotonic())
+        finished = call.done
+        if not finished:
+            call.cancel()
+            await self._ports.loop.until(over, _SECONDS_TO_CANCEL)
+        if (ending := self._ending()) and not (finished and call.succeeded):
+            raise ending
+        return call if finished else None
+
+    async def _wait(self, condition: Callable[[], bool], seconds: float) -> bool:
+        await self._ports.loop.until(lambda: self._ending() or condition(), seconds)
+        if ending := self._ending():
+            raise ending
+        return condition()
+
+    def _ending(self) -> Ended | None:
+        if self._handle.is_cancel_requested:
+            return Ended(Result.CANCELLED, "the goal was cancelled")
+        if self._ports.loop.stopping:
+            return Ended(Result.DEACTIVATED, "the node is shutting down")
+        return self._interruption
+
+    def _report(self, decision: msg.Decision, waiting: bool) -> None:
+        feedback = self._feedback
+        feedback.step, feedback.queries_left = len(self.decisions), self._agent.queries_left
+        feedback.belief, feedback.option = decision.belief, decision.option
+        feedback.waiting_for_answer = waiting
+        self._handle.publish_feedback(feedback)

@@ -1,0 +1,61 @@
+"""The speaker node: answers `Query` by describing the simulator's true route."""
+
+from __future__ import annotations
+
+import torch
+from rclpy.action import ActionServer, CancelResponse
+from rclpy.action.server import ServerGoalHandle
+from rclpy.node import Node
+
+from avlen_core.agent import Checkpoint
+from avlen_core.agent.narration import describe
+from avlen_core.types import Action, Frame, Route
+from avlen_ros import conversions, topics
+from avlen_ros.action import Query
+from avlen_ros.running import Loop, declare, run
+from avlen_ros.srv import GetRoute
+
+_ROUTE_SECONDS = 10.0
+
+
+class SpeakerNode(Node):
+    def __init__(self, loop: Loop) -> None:
+        super().__init__("speaker")
+        folder = declare(
+            self, "checkpoint", "", "A checkpoint's folder. Empty for the shipped weights"
+        )
+        self._loop, self._checkpoint = loop, Checkpoint.load(folder, ["segmenter", "speaker"])
+        self._routes = self.create_client(GetRoute, topics.ROUTE)
+        self._server = ActionServer(
+            self, Query, topics.QUERY, self._answer, cancel_callback=lambda _: CancelResponse.ACCEPT
+        )
+
+    async def _answer(self, handle: ServerGoalHandle) -> Query.Result:
+        response = await self._loop.request(self._routes, GetRoute.Request(), _ROUTE_SECONDS)
+        if handle.is_cancel_requested:
+            handle.canceled()
+            return Query.Result()
+        if response is None:
+            self.get_logger().warning(f"No simulator serves {topics.ROUTE}: nothing to describe.")
+            handle.abort()
+            return Query.Result()
+        instruction = describe(_route_of(response), self._checkpoint)
+        handle.succeed()
+        return Query.Result(instruction=instruction)
+
+
+def _route_of(response: GetRoute.Response) -> Route:
+    colours, depths = (
+        map(conversions.colour_of, response.colour),
+        map(conversions.depth_of, response.depth),
+    )
+    return Route(
+        tuple(Action(move.action) for move in response.moves),
+        tuple(map(Frame, colours, depths)),
+        conversions.camera_of(response.camera_info, response.camera_height, response.camera_pitch),
+    )
+
+
+def main() -> None:
+    torch.set_num_threads(1)
+    run(SpeakerNode)

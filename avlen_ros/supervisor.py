@@ -1,0 +1,78 @@
+"""Running planned nodes as child processes, where there is no `ros2 launch`."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from typing import IO
+
+from avlen_core.errors import UserError
+from avlen_ros.bringup import NodePlan, local_discovery
+
+_GRACE_SECONDS = 8
+_PR_SET_PDEATHSIG = 1
+
+
+def command_of(node: NodePlan) -> list[str]:
+    if node.package == "avlen_ros":
+        return [sys.executable, "-m", "avlen_ros", node.executable, *node.arguments]
+    if not shutil.which(node.executable):
+        raise UserError(f"{node.executable} is not installed: it comes with a full ROS 2")
+    return [node.executable, *node.arguments]
+
+
+def supervise(nodes: Sequence[NodePlan], output: IO[str] | None = None) -> int:
+    """Run until a node that ends the run exits, and return its status. No child is left."""
+    commands = [command_of(node) for node in nodes]
+    environment = {**os.environ, **local_discovery(os.environ)}
+    signals: list[int] = []
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, lambda received, _: signals.append(received))
+    children: list[subprocess.Popen[bytes]] = []
+    try:
+        for command in commands:
+            # In a session of its own a child misses Ctrl-C, and is stopped in good order below.
+            child = subprocess.Popen(
+                command,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                env=environment,
+                start_new_session=True,
+                preexec_fn=_end_with_parent,
+            )
+            children.append(child)
+        while not signals:
+            for node, child in zip(nodes, children, strict=True):
+                status = child.poll()
+                # A positive status is a node's own refusal to start, which it has explained.
+                if status is not None and (node.ends_run or status > 0):
+                    if status < 0:
+                        raise UserError(f"{node.executable} was ended by signal {-status}")
+                    return status
+            time.sleep(0.05)
+        return 128 + signals[0]
+    finally:
+        _stop(children)
+
+
+def _end_with_parent() -> None:
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
+
+
+def _stop(children: Sequence[subprocess.Popen[bytes]]) -> None:
+    for child in children:
+        child.terminate()
+    deadline = time.monotonic() + _GRACE_SECONDS
+    for child in children:
+        try:
+            child.wait(max(deadline - time.monotonic(), 0))
+        except subprocess.TimeoutExpired:
+            child.kill()
+            child.wait()
