@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from avlen_core.choices import CONTROLS, FEEDBACKS, MAX_EPISODES
 from avlen_core.cli import parsing
+from avlen_core.errors import UserError
 from avlen_core.files import check_writable
 
 if TYPE_CHECKING:
@@ -29,10 +30,31 @@ def add_verbs(verbs: parsing.Verbs) -> None:
         "--out", type=parsing.path, metavar="FILE", help="record each episode, as JSON"
     )
     scoring.add_argument("--control", choices=CONTROLS, help="a sanity check that should not score")
-    scoring.add_argument(
-        "--validation", action="store_true", help="use the houses set aside for tuning"
+    report = parsing.add_verb(
+        verbs, "report", _report, "Redo the paper's experiments, as Markdown with plots."
     )
-    parsing.add_workers(scoring)
+    report.add_argument(
+        "--out",
+        type=parsing.path,
+        default="runs/report",
+        metavar="DIR",
+        help="default: runs/report",
+    )
+    counts = parsing.between(2, MAX_EPISODES)
+    report.add_argument(
+        "--episodes", type=counts, default=1000, help="for each headline run (default: 1000)"
+    )
+    report.add_argument(
+        "--few-episodes", type=counts, default=200, help="for the others (default: 200)"
+    )
+    parsing.add_seed(report)
+    parsing.add_checkpoint(report)
+    parsing.add_sounds(report, "recordings to compare with unheard sounds")
+    for parser in (scoring, report):
+        parser.add_argument(
+            "--validation", action="store_true", help="use the houses set aside for tuning"
+        )
+        parsing.add_workers(parser)
     for parser in (demo, scoring):
         parser.add_argument(
             "--feedback",
@@ -72,8 +94,29 @@ def _evaluate(arguments: Namespace) -> None:
     from avlen_core.evaluation.transcript import score_table
 
     settings = _settings(arguments)
-    records = evaluate(settings, arguments.episodes, arguments.workers)
+    records = evaluate(settings, range(arguments.episodes), arguments.workers)
     if arguments.out:
         write_results(arguments.out, vars(settings), records)
     summary = summarise(records)
     parsing.show(arguments, summary, score_table(summary))
+
+
+def _report(arguments: Namespace) -> None:
+    from dataclasses import replace
+
+    from avlen_core.evaluation.report import write_report
+    from avlen_core.evaluation.study import Study
+    from avlen_core.evaluation.trial import Trials
+
+    settings = _settings(arguments)
+    # Loading now finds a bad checkpoint or sound folder before an hour of episodes.
+    base = replace(settings, trigger=Trials(settings).agent.trigger, sounds=None)
+    arguments.out.mkdir(parents=True, exist_ok=True)
+    page = arguments.out / "README.md"
+    check_writable(page)
+    if page.exists() and b"Written by `avlen report`" not in page.read_bytes():
+        raise UserError(f"{page} is not a report, and would be overwritten: choose another --out")
+    few = min(arguments.few_episodes, arguments.episodes)
+    study = Study(arguments.out, base, arguments.episodes, few, arguments.sounds, arguments.workers)
+    path = write_report(study)
+    parsing.show(arguments, {"report": str(path)}, f"Report: {path}")

@@ -29,21 +29,23 @@ def use_one_thread() -> None:
     torch.set_num_threads(1)
 
 
-def evaluate(settings: Settings, episodes: int, workers: int = 1, label: str = "") -> list[Record]:
-    """Play episodes 0 to `episodes` - 1. The records do not depend on `workers`."""
+def evaluate(
+    settings: Settings, episodes: range, workers: int = 1, label: str = ""
+) -> list[Record]:
+    """Play the episodes with these indices. The records do not depend on `workers`."""
     use_one_thread()
     _trials.cache_clear()
     _trials(settings)
-    workers = min(workers, episodes // _EPISODES_WORTH_A_PROCESS)
+    workers = min(workers, len(episodes) // _EPISODES_WORTH_A_PROCESS)
 
     def gather(records: Iterable[Record]) -> list[Record]:
-        return list(tqdm(records, label, episodes, leave=False, unit="episode", disable=None))
+        return list(tqdm(records, label, len(episodes), leave=False, unit="episode", disable=None))
 
     if workers <= 1:
-        return gather(_play(settings, index) for index in range(episodes))
+        return gather(_play(settings, index) for index in episodes)
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker)
     try:
-        return gather(pool.map(partial(_play, settings), range(episodes)))
+        return gather(pool.map(partial(_play, settings), episodes))
     finally:
         pool.shutdown(cancel_futures=True)
 

@@ -1,0 +1,31 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+# With a ROS sourced, the environment sees that ROS and gets no ROS wheels.
+ifdef ROS_DISTRO
+VENV_FLAGS := --system-site-packages
+PACKAGES := -e ".[dev]" "numpy==$(shell $(PYTHON) -c 'import numpy; print(numpy.__version__)')"
+else
+PACKAGES := -e ".[dev,ros]"
+endif
+
+.PHONY: demo test lint setup
+
+demo: setup
+	$(BIN)/avlen ros sim --episodes 3 --video demo.mp4
+
+test: setup
+	$(BIN)/pytest
+
+lint: setup
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+setup: .venv/installed
+
+.venv/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv $(VENV_FLAGS) .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt $(PACKAGES)
+	$(BIN)/python -c "from avlen_ros.interfaces import repair_wheels; repair_wheels()"
+	touch $@
