@@ -111,6 +111,7 @@ def declare(
     default: Any,
     description: str,
     within: tuple[Any, Any] | None = None,
+    *,
     read_only: bool = True,
 ) -> Any:
     """Declare a parameter of the default's type, and return its value."""

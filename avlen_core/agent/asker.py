@@ -25,7 +25,7 @@ def asker_features(moment: Moment) -> Array:
     others = [
         special.entr(moment.goal).sum() / 3 - 1,
         moment.goal.max(),
-        math.log1p(min(moment.goal @ moment.distances, 50)) - 1.5,
+        math.log1p(min(float(moment.goal @ moment.distances), 50)) - 1.5,
         special.logit(np.clip(within[0], 0.01, 0.99)) / 3,
         moment.queries_left == 1,
         moment.queries_left == 2,

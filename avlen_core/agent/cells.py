@@ -17,7 +17,7 @@ class Cells(NamedTuple):
     """Rows of values, one for each cell in use. When it is full, the oldest row is reused."""
 
     size: float
-    index: Array
+    row_of: Array
     """(512, 512) the row of each cell, by its coordinates modulo 512."""
     keys: Array
     """(capacity, 2) each row's cell, which is centred at `key * size`."""
@@ -44,13 +44,13 @@ class Cells(NamedTuple):
 def row_at(cells: Cells, x: float, y: float, create: bool) -> int:
     """The row of the cell that holds a point, or -1 if there is none and `create` is false."""
     i, j = math.floor(x / cells.size + 0.5), math.floor(y / cells.size + 0.5)
-    row = np.int64(cells.index[i & _WRAP - 1, j & _WRAP - 1])
+    row = np.int64(cells.row_of[i & _WRAP - 1, j & _WRAP - 1])
     if cells.keys[row, 0] != i or cells.keys[row, 1] != j:
         row = np.int64(-1)
         if create:
             row = cells.made[0] % len(cells.keys)
             cells.made[0] += 1
-            cells.index[i & _WRAP - 1, j & _WRAP - 1] = row
+            cells.row_of[i & _WRAP - 1, j & _WRAP - 1] = row
             cells.keys[row, 0], cells.keys[row, 1] = i, j
             cells.values[row] = 0
     return int(row)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections import deque
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -70,7 +70,8 @@ class Memory:
         """`Navigator.forward`'s arguments, without the batch axis."""
         lattice, sound = self.lattice, self.sound
         others = [lattice.seen, self._visits(), np.minimum(lattice.distances, 50) / 15 - 1, _RIM]
-        planes = [lattice.closed, others, self._things(), self._detours(), sound.planes(lattice)]
+        planes: list[Any] = [lattice.closed, others, self._things(), self._detours()]
+        planes.append(sound.planes(lattice))
         history = np.zeros((_HISTORY, len(Action)))
         for age, action in enumerate(self.actions[: -_HISTORY - 1 : -1]):
             history[age, action] = 1

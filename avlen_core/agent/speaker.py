@@ -55,7 +55,7 @@ class Speaker(nn.Module):
         )
 
     def encode(self, actions: Tensor, landmarks: Tensor, openness: Tensor) -> tuple[Tensor, Tensor]:
-        """(B, N, width) items to attend to, one a step and one a landmark, and which to leave out."""
+        """(B, N, width) items to attend to, one for each step and landmark, and which to skip."""
         moves = 2 * actions.flatten(1)[:, None].expand(-1, len(LANDMARKS), -1)
         tracks = self.track(torch.cat([landmarks.transpose(1, 2).flatten(2), moves], 2))
         things = tracks + 0.3 * self.kind

@@ -60,7 +60,10 @@ def _sound_settings(study: Study) -> Iterator[str]:
     plots.plot_success(study.folder / "sounds.png", groups, "Three sound settings")
     yield "## Three sound settings"
     distance = summarise(groups["heard"][_ALONE])["mean_geodesic"]
-    yield f"The trigger is `{study.base.trigger}`. Starts are {distance:.1f} m from the goal on average."
+    yield (
+        f"The trigger is `{study.base.trigger}`. "
+        f"Starts are {distance:.1f} m from the goal on average."
+    )
     yield "![Success by sound setting](sounds.png)"
     yield _scores(
         {
@@ -126,7 +129,7 @@ def _query_times(study: Study) -> Iterator[str]:
     silent = [x.step >= r.outcome.sound_seconds for r in records for x in r.dialogue]
     yield "## When queries happen"
     yield "![Steps at which the agent asks](queries.png)"
-    yield f"With heard sounds, {sum(silent)} of {len(silent)} queries come after the sound has stopped."
+    yield f"With heard sounds, {sum(silent)} of {len(silent)} queries come after the sound stops."
 
 
 def _controls(study: Study) -> Iterator[str]:
@@ -154,7 +157,10 @@ def _recordings(study: Study) -> Iterator[str]:
         rows.append([name, _points(paired_gain(real, study.run(study.episodes, **run), "success"))])
     yield "## Real recordings"
     yield _scores(runs)
-    yield "Success less that with unheard sounds, in the same houses. The goals may differ, as only objects with recordings can sound."
+    yield (
+        "Success less that with unheard sounds, in the same houses. "
+        "The goals may differ, as only objects with recordings can sound."
+    )
     yield _table(["", "Points"], rows)
 
 

@@ -88,7 +88,7 @@ class Trials:
         if self.settings.control == "random-actions":
             rng = np.random.default_rng(episode.seed)
             while not environment.done:
-                environment.step(Action(rng.integers(len(Action))))
+                environment.step(Action(int(rng.integers(len(Action)))))
         budget = 0 if self.settings.feedback == "none" else self.settings.budget
         agent.reset(episode.conditions.rig, episode.told_category, budget, episode.seed)
         borrowed = self._borrowed_answers(index)

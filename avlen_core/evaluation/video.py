@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 import imageio.v2 as imageio
 
@@ -14,7 +15,7 @@ from avlen_core.files import check_writable, replacing
 from avlen_core.sim.episodes import Episode
 
 _STEPS_A_SECOND = 4
-_ENCODINGS: dict[str, dict[str, object]] = {
+_ENCODINGS: dict[str, dict[str, Any]] = {
     ".mp4": {"fps": _STEPS_A_SECOND, "quality": 7},
     ".gif": {"duration": 1000 / _STEPS_A_SECOND, "loop": 0},
 }

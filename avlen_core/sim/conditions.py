@@ -80,7 +80,7 @@ def _random_hrtf(rng: np.random.Generator, measured: Sequence[Hrtf]) -> Hrtf:
     if kind < 0.3:
         return microphones(int(rng.integers(4, 26)) / 100)
     if kind < 0.45 and measured:
-        return measured[rng.integers(len(measured))]
+        return measured[int(rng.integers(len(measured)))]
     if kind < 0.7:
         radius, ear_deg, pinna_db = (0.075, 0.082, 0.09, 0.098), (90, 100), (3, 7, 12)
         return model_head(rng.choice(radius), rng.choice(ear_deg), rng.choice(pinna_db))

@@ -31,7 +31,7 @@ def critic_features(survey: Survey, proposed: Array) -> Array:
         math.log(right + 1e-3) / 3 + 1,
         2 * chances[RADIUS * SIDE + RADIUS],
         2 * chances.max(),
-        min(chances @ distances, 50) / 10,
+        min(float(chances @ distances), 50) / 10,
         min(distances[chances.argmax()], 50) / 10,
         np.clip(seconds_left, 0, 30) / 10,
         environment.steps / STEP_LIMIT,

@@ -45,12 +45,12 @@ class Survey(NamedTuple):
         return places.ravel()
 
     def with_true_advice(self, action: Action, rng: np.random.Generator) -> Action:
-        """Sometimes ask, mostly in place of stopping. Answers are true moves, now and then wrong."""
+        """Sometimes ask, mostly in place of stopping. Answers are true moves, with a few slips."""
         if not self.search.may_ask or rng.random() > (0.8 if action == Action.STOP else 0.015):
             return action
         steps = self.environment.episode.paths.follow(self.environment.state, ANSWER_STEPS)[1]
         if rng.random() < 0.08:
-            steps[rng.integers(len(steps))] = Action(rng.integers(1, len(Action)))
+            steps[rng.integers(len(steps))] = Action(int(rng.integers(1, len(Action))))
         self.search.spend_query()
         self.search.be_guided(ShownGuide(steps))
         return self.answer_or(action)
@@ -99,7 +99,7 @@ class Expedition:
 
     def figures(self) -> dict[str, float]:
         """Means over the latest episodes."""
-        columns = {
+        columns: dict[str, Sequence[float]] = {
             "success_alone": [o.success for o, budget, _ in self._ended if not budget],
             "success_asking": [o.success for o, budget, _ in self._ended if budget],
             "queries": [queries for _, budget, queries in self._ended if budget],

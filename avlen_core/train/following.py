@@ -13,7 +13,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from avlen_core.agent.checkpoint import Checkpoint
-from avlen_core.agent.follower import BEGIN, Follower
+from avlen_core.agent.follower import BEGIN, Follower, Reading
 from avlen_core.agent.landmarks import ANCHOR_FEATURES, SURROUNDINGS, Anchors
 from avlen_core.agent.memory import Memory
 from avlen_core.agent.tensors import device_of, full_precision
@@ -90,7 +90,7 @@ def lesson_losses(follower: Follower, lessons: list[Lesson]) -> dict[str, Tensor
             # Lessons are sorted by length, so those still going are the first ones.
             going = int((wanted != IGNORED).sum())
             inputs = (tensor(x[:going]) for x in (previous, anchors[step], surroundings[step]))
-            *logits, reading = follower(reading._make(part[:going] for part in reading), *inputs)
+            *logits, reading = follower(Reading(*(part[:going] for part in reading)), *inputs)
             outputs.append(logits)
             previous = wanted
     reply_logits, pointer_logits = (torch.cat(column) for column in zip(*outputs, strict=True))

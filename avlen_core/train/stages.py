@@ -56,7 +56,7 @@ def stages(run: Run) -> dict[str, Stage]:
         return partial(train, material=run.material, **more)
 
     return {
-        "segmenter": Stage("segmenter", (), 704_000, train_segmenter),
+        "segmenter": Stage("segmenter", (), 528_000, train_segmenter),
         "listener": Stage("listener", (), 1_024_000, on_material(train_listener)),
         "speaker": Stage("speaker", ("segmenter",), 384_000, train_speaker),
         "follower": Stage("follower", ("segmenter",), 576_000, train_follower),

@@ -1,0 +1,61 @@
+import json
+import os
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import settings
+
+from avlen_core.agent import Checkpoint
+from avlen_core.cli import main
+from avlen_core.sim.house import generate_house
+from avlen_core.sim.seeds import Stream, generator
+
+# Before any test imports ROS or starts a node: DDS stays on this machine.
+os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+os.environ["ROS_LOCALHOST_ONLY"] = "1" if os.environ.get("ROS_DISTRO") == "humble" else "0"
+torch.set_num_threads(1)
+settings.register_profile("seeded", derandomize=True, max_examples=30, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+@pytest.fixture(scope="session")
+def houses():
+    return [generate_house(generator(Stream.VALIDATION, seed)) for seed in range(30)]
+
+
+@pytest.fixture(scope="session")
+def checkpoint():
+    return Checkpoint.load()
+
+
+@pytest.fixture
+def avlen(capsys):
+    """Runs the command with --json, and returns the one value that it printed."""
+
+    def run(*arguments):
+        status = main([*map(str, arguments), "--json"])
+        printed = capsys.readouterr()
+        assert status == 0, printed.err
+        return json.loads(printed.out)
+
+    return run
+
+
+@pytest.fixture
+def refusal(capsys):
+    """Runs a command that must fail, and returns its one line."""
+
+    def run(*arguments):
+        status = main(list(map(str, arguments)))
+        printed = capsys.readouterr()
+        assert status != 0 and not printed.out
+        [line] = printed.err.splitlines()
+        return line
+
+    return run

@@ -1,0 +1,48 @@
+import math
+
+import numpy as np
+import pytest
+
+from avlen_core.categories import LABELS
+from avlen_core.sim.floorplan import HALF_WALL
+from avlen_core.sim.house import empty_room
+from avlen_core.types import Camera, Pose
+
+
+@pytest.mark.parametrize(
+    ("pose", "camera"),
+    [
+        (Pose(2.5, 3.5, 0), Camera()),
+        (Pose(1.2, 4.9, 2.1), Camera.from_fov(160, 90, 69, mount_height=0.3, pitch=-0.2)),
+        (Pose(5.5, 0.7, -0.6), Camera.from_fov(33, 47, 100, pitch=0.4)),
+    ],
+)
+def test_depth_puts_every_pixel_on_a_surface(pose, camera):
+    room = empty_room(7)
+    frame = room.sight.render(pose, camera)
+    assert frame.colour.shape == (camera.height, camera.width, 3) and frame.colour.dtype == "u1"
+    forward, left, up = camera.rays() * frame.depth
+    points = np.stack([*pose.to_world(forward, left), up + camera.mount_height], axis=-1)
+    low, high = [HALF_WALL, HALF_WALL, 0], [7 - HALF_WALL, 7 - HALF_WALL, room.plan.ceiling]
+    inside = np.minimum(points - low, high - points).min(axis=-1)
+    assert np.abs(inside).max() < 1e-3
+
+
+def test_a_wall_on_the_left_fills_the_left_of_the_picture():
+    depth = empty_room(9).sight.render(Pose(1, 8.4, 0), Camera()).depth
+    assert depth[32, 0] < 0.6 < 5 < depth[32, 40]
+
+
+def test_labelled_pixels_lie_on_their_objects(houses):
+    house, camera, seen = houses[0], Camera(), set()
+    for x, y in house.graph.points[::9]:
+        pose = Pose(x, y, (x + 3 * y) % math.tau)
+        frame, labels, owners = house.sight.render_labelled(pose, camera)
+        points = np.stack(pose.to_world(*(camera.rays() * frame.depth)[:2]), axis=-1)
+        for owner in np.unique(owners[owners >= 0]):
+            thing, mask = house.landmarks[owner], owners == owner
+            assert {LABELS[label] for label in labels[mask]} == {thing.category}
+            box = np.array(thing.footprint)
+            assert np.abs(points[mask] - points[mask].clip(box[:2], box[2:])).max() < 0.01
+            seen.add(thing.category)
+    assert len(seen) >= 12

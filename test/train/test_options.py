@@ -1,0 +1,54 @@
+import numpy as np
+import pytest
+
+from avlen_core.train.asking import Penalties
+from avlen_core.train.trajectories import Decision, Trajectories
+
+PAPERS = Penalties(scale=1)
+
+
+@pytest.mark.parametrize(
+    ("k", "expected"), [(1, -0.3834), (2, -0.7668), (3, -1.1502), (4, -1.1817), (10, -1.2)]
+)
+def test_the_penalty_for_the_kth_query(k, expected):
+    assert PAPERS.for_count(k) == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("j", "expected"), [(1, -0.5), (4, -0.125), (10, -0.05), (11, 0), (None, 0)]
+)
+def test_the_penalty_for_asking_again_soon(j, expected):
+    assert PAPERS.for_haste(j) == pytest.approx(expected)
+
+
+def decision(value):
+    return Decision({}, 0, 0.0, value)
+
+
+def test_an_option_discounts_by_the_steps_that_it_lasted():
+    trajectories = Trajectories(gamma=0.5, gae_lambda=0)
+    trajectories.decide(0, decision(value=1))
+    for reward in (1, 2, 4):
+        trajectories.reward(0, reward, ended=False)
+    trajectories.decide(0, decision(value=16))
+    [option] = trajectories.harvest()
+    assert option.advantage == (1 + 2 / 2 + 4 / 4) + 16 / 8 - 1
+
+
+def test_with_lambda_1_the_target_is_the_return_of_the_episode_alone():
+    trajectories = Trajectories(gamma=0.9, gae_lambda=1)
+    for rewards, ends in (([1, 2], False), ([3], False), ([4, 5], True), ([100], True)):
+        trajectories.decide(0, decision(value=7))
+        for step, reward in enumerate(rewards, 1):
+            trajectories.reward(0, reward, ends and step == len(rewards))
+    first = trajectories.harvest()[-1]
+    assert first.advantage + first.value == pytest.approx(np.arange(1, 6) @ 0.9 ** np.arange(5))
+
+
+def test_an_option_cut_by_the_rollouts_end_goes_on_in_the_next():
+    trajectories = Trajectories(gamma=0.5, gae_lambda=0.9)
+    trajectories.decide(0, decision(value=0))
+    trajectories.reward(0, 1, ended=False)
+    assert trajectories.harvest() == []
+    trajectories.reward(0, 8, ended=True)
+    assert [option.advantage for option in trajectories.harvest()] == [5]
