@@ -21,8 +21,22 @@ def record(index=0, success=True, answer="go left", **changes):
 
 
 def test_the_five_metrics_on_worked_values():
-    assert record().scores == dict(success=1, spl=10 / 16, sna=0.5, sws=1, dtg=0, queries=1)
-    assert record(success=False).scores == dict(success=0, spl=0, sna=0, sws=0, dtg=6, queries=1)
+    assert record().scores == {
+        "success": 1,
+        "spl": 10 / 16,
+        "sna": 0.5,
+        "sws": 1,
+        "dtg": 0,
+        "queries": 1,
+    }
+    assert record(success=False).scores == {
+        "success": 0,
+        "spl": 0,
+        "sna": 0,
+        "sws": 0,
+        "dtg": 6,
+        "queries": 1,
+    }
     assert record(sound_seconds=28).scores["sws"] == 0
 
 

@@ -1,0 +1,69 @@
+import json
+import shutil
+
+import pytest
+import torch
+
+from avlen_core.agent import Agent, Checkpoint
+from avlen_core.agent.checkpoint import NEEDED, SHIPPED
+from avlen_core.errors import UserError
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return shutil.copytree(SHIPPED, tmp_path / "weights")
+
+
+def test_the_shipped_weights_are_small():
+    sizes = [path.stat().st_size for path in SHIPPED.iterdir()]
+    assert max(sizes) < 16e6 and sum(sizes) < 40e6
+
+
+def test_a_saved_checkpoint_loads_whole(checkpoint, tmp_path):
+    checkpoint.save(tmp_path, NEEDED)
+    loaded = Checkpoint.load(tmp_path)
+    assert loaded.config == checkpoint.config and loaded.trained == set(NEEDED)
+    for name in NEEDED:
+        before, after = (c.network(name).state_dict() for c in (checkpoint, loaded))
+        assert all(torch.equal(before[key], after[key]) for key in before)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_config_saved_on_windows_opens(checkpoint, folder, encoding):
+    config = folder / "config.json"
+    config.write_text(config.read_text(), encoding, newline="\r\n")
+    assert Checkpoint.load(folder).config == checkpoint.config
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"format": 99}, "needs a newer avlen_ros"),
+        ({"text_encodr": "x"}, "did you mean 'text_encoder'"),
+        ({"categories": ["sink"]}, "cannot run its categories"),
+        ({"sizes": {}}, "wrong sizes"),
+        ({"vocabulary": ["go"]}, "speaker.safetensors does not fit"),
+    ],
+)
+def test_a_wrong_config_is_explained(folder, changes, message):
+    config = folder / "config.json"
+    config.write_text(json.dumps(json.loads(config.read_text()) | changes))
+    with pytest.raises(UserError, match=message):
+        Checkpoint.load(folder)
+
+
+def test_a_file_cut_short_or_missing_is_named(folder):
+    weights = folder / "listener.safetensors"
+    weights.write_bytes(weights.read_bytes()[:5000])
+    with pytest.raises(UserError, match="listener.safetensors is damaged or cut short"):
+        Checkpoint.load(folder)
+    weights.unlink()
+    with pytest.raises(UserError, match="has no listener.safetensors"):
+        Checkpoint.load(folder)
+
+
+def test_without_a_query_policy_the_trigger_is_a_fixed_one(folder):
+    (folder / "asker.safetensors").unlink(missing_ok=True)
+    assert Agent.load(folder).trigger == "before-stop"
+    with pytest.raises(UserError, match="no learned trigger"):
+        Agent.load(folder, "learned")

@@ -1,0 +1,80 @@
+from pathlib import Path
+
+import pytest
+import yaml
+
+from avlen_core.errors import UserError
+from avlen_ros.bringup import SimOptions, local_discovery, sim_nodes
+
+RANGE = "ROS_AUTOMATIC_DISCOVERY_RANGE"
+
+
+def plan(**arguments):
+    return {node.executable: node for node in sim_nodes(SimOptions.from_text(arguments))}
+
+
+def parameters(node):
+    """What ROS makes of the node's files and `-p` arguments, in their order."""
+    values = {}
+    for flag, value in zip(node.arguments, node.arguments[1:], strict=False):
+        if flag == "--params-file":
+            section = yaml.safe_load(Path(value).read_text()).get(f"/**/{node.executable}", {})
+            values |= section.get("ros__parameters", {})
+        elif flag == "-p":
+            name, text = value.split(":=", 1)
+            values[name.split(":")[-1]] = yaml.safe_load(text)
+    return values
+
+
+def test_the_defaults_as_launch_shows_them_are_the_defaults():
+    assert SimOptions.from_text({n: text for n, text, _ in SimOptions.described()}) == SimOptions()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "others"),
+    [
+        ({}, {"speaker", "episode_runner"}),
+        ({"oracle": "external"}, {"episode_runner"}),
+        ({"oracle": "none", "episodes": "0", "rviz": "True"}, {"rviz2"}),
+    ],
+)
+def test_the_options_pick_the_nodes(arguments, others):
+    assert set(plan(**arguments)) == {"sim_bridge", "agent"} | others
+
+
+def test_without_an_oracle_nothing_is_asked():
+    nodes = plan(oracle="none")
+    assert parameters(nodes["episode_runner"])["budget"] == 0
+    assert parameters(nodes["agent"])["ask"] is False
+
+
+def test_a_person_gets_more_time_and_longer_directions():
+    benchmark, person = (parameters(plan(oracle=o)["agent"]) for o in ("speaker", "external"))
+    assert benchmark["instruction_horizon"] == 3 < person["instruction_horizon"]
+    assert benchmark["answer_timeout"] < person["answer_timeout"]
+
+
+def test_an_odd_path_stays_a_string():
+    folder = '/data/run: 007, "final" #2'
+    assert parameters(plan(checkpoint=folder)["agent"])["checkpoint"] == folder
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ({"oracle": "speeker"}, "did you mean 'speaker'"),
+        ({"episodes": "two"}, "episodes must be a whole number"),
+        ({"seed": "-1"}, "seed must be from 0"),
+        ({"rviz": "maybe"}, "rviz must be true or false"),
+        ({"params_file": "absent.yaml"}, "no such parameter file"),
+    ],
+)
+def test_a_wrong_launch_argument_is_named(arguments, cause):
+    with pytest.raises(UserError, match=cause):
+        plan(**arguments)
+
+
+def test_simulation_keeps_dds_on_the_machine_unless_told_otherwise():
+    assert local_discovery({}) == local_discovery({RANGE: "SUBNET"}) == {RANGE: "LOCALHOST"}
+    assert local_discovery({"ROS_DISTRO": "humble"}) == {"ROS_LOCALHOST_ONLY": "1"}
+    assert local_discovery({RANGE: "OFF"}) == local_discovery({"AVLEN_KEEP_DISCOVERY": "1"}) == {}

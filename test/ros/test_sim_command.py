@@ -1,0 +1,50 @@
+"""`avlen ros sim`, as a user runs it: every node in its own process."""
+
+import json
+import os
+import signal
+import subprocess
+
+import imageio.v2 as imageio
+from graph import AVLEN, PATIENCE, fresh_namespace, processes_in
+
+from avlen_core.evaluation.benchmark import read_results
+
+PIPES = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+
+
+def command(namespace, *arguments):
+    return [*AVLEN, "ros", "sim", "--namespace", namespace, *map(str, arguments)]
+
+
+def test_the_same_seed_gives_the_same_episodes_as_without_ros(avlen, tmp_path):
+    namespace, video = fresh_namespace(), tmp_path / "demo.mp4"
+    episodes = "--seed", 5, "--split", "distractor", "--episodes", 2
+    outputs = "--results", tmp_path / "ros.json", "--video", video, "--json"
+    done = subprocess.run(command(namespace, *episodes, *outputs), timeout=3 * PATIENCE, **PIPES)
+    assert done.returncode == 0, done.stderr
+    assert json.loads(done.stdout) == avlen("eval", *episodes, "--out", tmp_path / "plain.json")
+    records = read_results(tmp_path / "ros.json")
+    assert records == read_results(tmp_path / "plain.json")
+    assert all(exchange.answer in done.stderr for r in records for exchange in r.dialogue)
+    with imageio.get_reader(video) as frames:
+        assert frames.count_frames() > sum(record.outcome.actions for record in records)
+    assert not processes_in(namespace)
+
+
+def test_ctrl_c_leaves_no_process_and_no_traceback():
+    namespace = fresh_namespace()
+    endless = command(namespace, "--episodes", 999)
+    with subprocess.Popen(endless, start_new_session=True, **PIPES) as run:
+        first, nodes = run.stdout.readline(), processes_in(namespace)
+        os.killpg(run.pid, signal.SIGINT)
+        _, errors = run.communicate(timeout=PATIENCE)
+    assert first.startswith("Episode 0") and len(nodes) == 4
+    assert run.returncode == 130 and "Traceback" not in errors and not processes_in(namespace)
+
+
+def test_a_bad_checkpoint_ends_the_run_with_its_cause(tmp_path):
+    namespace = fresh_namespace()
+    done = subprocess.run(command(namespace, "--checkpoint", tmp_path), timeout=PATIENCE, **PIPES)
+    [line] = done.stderr.splitlines()
+    assert done.returncode and "is not a checkpoint" in line and not processes_in(namespace)

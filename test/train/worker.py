@@ -1,0 +1,38 @@
+"""Trains a little as one of two workers, and leaves what it ended with."""
+
+import json
+import sys
+import time
+from pathlib import Path
+
+import torch
+from safetensors.torch import save_file
+
+from avlen_core.agent.checkpoint import SHIPPED
+from avlen_core.train.progress import Progress
+from avlen_core.train.stages import Run, stages, train
+from avlen_core.train.team import assemble
+
+folder, budget = Path(sys.argv[1]), int(sys.argv[2])
+torch.set_num_threads(1)
+# Closing hands everyone the leader's weights, which would hide workers that had drifted apart.
+closing = Progress.close
+
+
+def close(progress):
+    weights = {k: v.contiguous() for k, v in progress.network.state_dict().items()}
+    save_file(weights, folder / f"rank{progress.job.team.rank}.safetensors")
+    closing(progress)
+
+
+Progress.close = close
+with assemble("cpu") as team:
+    scale = budget / stages(Run(folder))["ppo"].budget
+    train(Run(folder / "run", start=SHIPPED, scale=scale), ["ppo"], team)
+    steps = 0
+    for _ in team.race(40, quorum=0.5):
+        steps += 1
+        while team.rank == 1 and steps == 15 and not (folder / "steps0.json").exists():
+            time.sleep(0.01)
+    (folder / f"steps{team.rank}.json").write_text(json.dumps(steps))
+    team.total(0)
