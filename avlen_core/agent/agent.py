@@ -12,7 +12,7 @@ import torch
 
 from avlen_core.agent.belief import Belief, belief_of
 from avlen_core.agent.checkpoint import Checkpoint
-from avlen_core.agent.navigator import sample_action
+from avlen_core.agent.navigator import boredom, sample_action
 from avlen_core.agent.options import Option, ShownGuide, SpokenGuide
 from avlen_core.agent.search import Search, perceive
 from avlen_core.agent.tensors import batch_for
@@ -126,8 +126,10 @@ class Agent:
             search.be_guided(ShownGuide(answer), self._horizon)
 
     def _navigate(self) -> Moment:
-        navigator, inputs = self.checkpoint.navigator, self._search.memory.navigator_inputs()
+        navigator, memory = self.checkpoint.navigator, self._search.memory
+        inputs = memory.navigator_inputs()
         logits, goal = (x[0].numpy(force=True) for x in navigator(**batch_for(navigator, [inputs])))
+        logits = logits - boredom(memory.repeats())
         return self._search.moment(inputs, logits, goal, sample_action(logits, self._rng))
 
 

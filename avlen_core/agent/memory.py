@@ -22,6 +22,8 @@ SCALARS = 8
 _HISTORY = 4
 RECENT = _HISTORY * len(Action) + BEARINGS
 _BUMP_METRES = 0.3
+_SAME_PLACE_METRES = 0.5
+_SAME_HEADING = math.radians(45)
 _RIM = np.hypot(FORWARD, LEFT) >= RADIUS
 
 
@@ -39,6 +41,7 @@ class Memory:
         self.lattice = Lattice(self.map, self.pose)
         self.actions: list[Action] = []
         self._visited: deque[tuple[float, float]] = deque(maxlen=500)
+        self._tried: deque[tuple[float, float, float, Action]] = deque(maxlen=500)
         self._advice: deque[_Advice] = deque(maxlen=5)
         self._arrival = np.zeros(BEARINGS)
 
@@ -47,6 +50,8 @@ class Memory:
         moved = math.hypot(pose.x - self.pose.x, pose.y - self.pose.y)
         if self.actions[-1:] == [Action.FORWARD] and moved < _BUMP_METRES:
             self.map.add_bump(pose)
+        if self.actions:
+            self._tried.append((*self.pose, self.actions[-1]))
         self.pose = pose
         self._visited.append((pose.x, pose.y))
         self.map.add_view(view, pose, self._camera)
@@ -65,6 +70,13 @@ class Memory:
     @property
     def times_advised(self) -> int:
         return len(self._advice)
+
+    def repeats(self) -> Array:
+        """(4,) how often each action has been taken from this place and heading."""
+        x, y, yaw, action = np.reshape(self._tried, (-1, 4)).T
+        here = np.hypot(x - self.pose.x, y - self.pose.y) < _SAME_PLACE_METRES
+        here &= np.cos(yaw - self.pose.yaw) > math.cos(_SAME_HEADING)
+        return np.bincount(action[here].astype(int), minlength=len(Action))
 
     def navigator_inputs(self) -> dict[str, Array]:
         """`Navigator.forward`'s arguments, without the batch axis."""

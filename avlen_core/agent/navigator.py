@@ -17,12 +17,22 @@ _CROP = slice(RADIUS - 2, RADIUS + 3)
 _CROPPED_PLANES = 11
 INPUTS = ("planes", "departures", "scalars", "recent")
 TEMPERATURE = 0.3
+_REPEAT_COST = 1.0
+_STOP_SHARE = 0.7
 # Ways to weigh a place: (power of its probability, discount for each metre to it).
 _OUTLOOKS = ((1.0, 0.05), (1.0, 0.25), (1.0, 0.8), (3.0, 0.5))
 
 
+def boredom(repeats: Array) -> Array:
+    """(4,) what to subtract from πg's logits, given `Memory.repeats`, so that no loop lasts."""
+    cost = _REPEAT_COST * repeats.astype("f4")
+    # Without a share for STOP, the first loop would end the search.
+    cost[Action.STOP] = _STOP_SHARE * cost.max()
+    return cost
+
+
 def sample_action(logits: Array, rng: np.random.Generator) -> Action:
-    """Draw from πg, sharpened: chance is for leaving loops, not for wandering."""
+    """Draw from πg, sharpened: chance is for breaking ties, not for wandering."""
     return Action(int(np.argmax(logits / TEMPERATURE + rng.gumbel(size=len(logits)))))
 
 

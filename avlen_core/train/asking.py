@@ -51,10 +51,11 @@ class _AskerLearner(Learner):
         self._checkpoint, self._penalties = checkpoint, penalties
 
     def act(self, survey: Survey, rng: np.random.Generator) -> tuple[Action, Decision | None]:
-        search, action = survey.search, sample_action(survey.logits, rng)
+        search, wishes = survey.search, survey.logits - survey.boredom
+        action = sample_action(wishes, rng)
         if not search.may_ask:
             return action, None
-        moment = search.moment(survey.inputs, survey.logits, survey.goal, action)
+        moment = search.moment(survey.inputs, wishes, survey.goal, action)
         inputs = {"features": asker_features(moment)}
         logits = self.policy(**batch_for(self, [inputs]))[0].numpy(force=True)
         inputs["truth"] = critic_features(survey, np.eye(len(Action))[action])

@@ -11,6 +11,7 @@ import torch
 
 from avlen_core.agent.checkpoint import Checkpoint
 from avlen_core.agent.lattice import SIDE
+from avlen_core.agent.navigator import boredom
 from avlen_core.agent.options import ShownGuide
 from avlen_core.agent.search import Search, perceive
 from avlen_core.agent.tensors import batch_for
@@ -34,6 +35,10 @@ class Survey(NamedTuple):
     logits: Array
     goal: Array
     """The navigator's inputs, and its two outputs."""
+
+    @property
+    def boredom(self) -> Array:
+        return boredom(self.search.memory.repeats())
 
     def goal_places(self) -> Array:
         """(SIDE * SIDE,) true where STOP would succeed. Places beyond the lattice go to its rim."""

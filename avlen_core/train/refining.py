@@ -57,7 +57,7 @@ def refine_follower(job: Job, checkpoint: Checkpoint, material: Material) -> Non
             actions = []
             for survey, action in expedition.survey():
                 if action is None:
-                    action = sample_action(survey.logits, rng)
+                    action = sample_action(survey.logits - survey.boredom, rng)
                     if action == Action.STOP or rng.random() < _ASKING_CHANCE:
                         met.append(ask(survey))
                         action = survey.answer_or(action)

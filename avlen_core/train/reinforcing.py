@@ -28,15 +28,16 @@ class _NavigatorLearner(Learner):
         self.register_buffer("pretrained", torch.tensor(int("navigator" in checkpoint.trained)))
 
     def act(self, survey: Survey, rng: np.random.Generator) -> tuple[Action, Decision]:
-        logits = survey.logits / TEMPERATURE
+        boredom = survey.boredom
+        logits = (survey.logits - boredom) / TEMPERATURE
         truth = critic_features(survey, special.softmax(logits))
-        inputs = {**survey.inputs, "truth": truth, "goal": survey.goal_places()}
+        inputs = {**survey.inputs, "truth": truth, "goal": survey.goal_places(), "boredom": boredom}
         decision = self.choose(inputs, logits, rng)
         return survey.with_true_advice(Action(decision.choice), rng), decision
 
     def evaluate(self, batch: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
         logits, goal = self.policy(*(batch[name] for name in INPUTS))
-        return logits / TEMPERATURE, goal_loss(goal, batch["goal"])
+        return (logits - batch["boredom"]) / TEMPERATURE, goal_loss(goal, batch["goal"])
 
 
 def train_by_ppo(job: Job, checkpoint: Checkpoint, material: Material) -> None:
