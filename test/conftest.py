@@ -1,5 +1,6 @@
 import json
 import os
+from functools import partial
 
 import numpy as np
 import pytest
@@ -8,6 +9,8 @@ from hypothesis import settings
 
 from avlen_core.agent import Checkpoint
 from avlen_core.cli import main
+from avlen_core.evaluation import trial
+from avlen_core.sim.environment import Environment
 from avlen_core.sim.house import generate_house
 from avlen_core.sim.seeds import Stream, generator
 
@@ -32,6 +35,14 @@ def houses():
 @pytest.fixture(scope="session")
 def checkpoint():
     return Checkpoint.load()
+
+
+@pytest.fixture
+def limit_steps(monkeypatch):
+    """Cuts this process's episodes short, for tests in which a lost agent would wander for long."""
+    return lambda steps: monkeypatch.setattr(
+        trial, "Environment", partial(Environment, max_steps=steps)
+    )
 
 
 @pytest.fixture

@@ -11,6 +11,7 @@ from avlen_core.categories import CATEGORIES
 from avlen_core.types import SAMPLE_RATE, Array, Ears
 
 _BATCH = 32
+_FAINTEST_RMS = 10 ** (-70 / 20)
 _ANGLES = (np.arange(BEARINGS) * 360 / BEARINGS + 180) % 360 - 180
 _MIRRORED = (BEARINGS // 2 - np.arange(BEARINGS)) % BEARINGS
 
@@ -30,6 +31,8 @@ def locate(audio: Array, ears: Ears, listener: Listener) -> Location:
     audio = np.pad(audio, [(0, 0), (0, max(SAMPLE_RATE - audio.shape[1], 0))])
     starts = np.linspace(0, audio.shape[1] - SAMPLE_RATE, -(-audio.shape[1] // SAMPLE_RATE))
     seconds = [audio[:, start : start + SAMPLE_RATE] for start in starts.astype(int)]
+    # The listener takes a recorder's own hiss for a far sound if its colour is unfamiliar.
+    seconds = [second for second in seconds if second.std(axis=1).max() >= _FAINTEST_RMS]
     heard = []
     for first in range(0, len(seconds), _BATCH):
         batch = seconds[first : first + _BATCH]

@@ -54,8 +54,11 @@ def test_another_routes_words_do_not(checkpoint, trips):
 
 def test_the_same_words_lead_to_wherever_the_landmark_is(checkpoint, houses):
     arrivals, routes = [], set()
-    for house in houses[:15]:
-        bed = next(x for x in house.landmarks if x.category == "bed" and len(x.view_points))
+    for house in houses:
+        beds = [x for x in house.landmarks if x.category == "bed" and len(x.view_points)]
+        if not beds:
+            continue
+        bed = beds[0]
         paths = Paths(house.graph, bed.view_points)
         starts = [State(int(n), h) for n in np.flatnonzero(paths.metres == 2) for h in range(4)]
         views = [house.sight.render_labelled(house.graph.pose(s), Camera()) for s in starts]

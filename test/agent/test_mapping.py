@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from avlen_core.agent.cells import Cells, row_at
 from avlen_core.agent.lattice import RADIUS
 from avlen_core.agent.memory import Memory
+from avlen_core.agent.navigator import boredom
 from avlen_core.agent.segmenter import View, sample_picture
 from avlen_core.categories import LABELS
 from avlen_core.sim.house import empty_room
@@ -53,3 +54,19 @@ def test_a_full_map_forgets_its_oldest_cell_and_far_cells_do_not_alias():
 @given(poses, metres, metres)
 def test_frames_convert_both_ways(pose, x, y):
     assert pose.to_world(*pose.to_local(x, y)) == pytest.approx((x, y), abs=1e-6)
+
+
+def test_repeats_count_moves_from_this_place_and_heading_only():
+    memory, view = look_around(Camera(), 3.5, 3.5)
+    here, turned, ahead = Pose(3.5, 3.5, 0), Pose(3.5, 3.5, math.pi / 2), Pose(4.5, 3.5, 0)
+    drifted = Pose(3.6, 3.4, math.tau - 0.1)
+    dithering = [(Action.LEFT, turned), (Action.RIGHT, here), (Action.LEFT, turned)]
+    for action, pose in [*dithering, (Action.RIGHT, drifted)]:
+        memory.actions.append(action)
+        memory.see(view, pose)
+    assert list(memory.repeats()) == [2 * (action == Action.LEFT) for action in Action]
+    cost = boredom(memory.repeats())
+    assert cost[Action.LEFT] >= cost[Action.STOP] >= cost[Action.FORWARD] == 0 < cost.max()
+    memory.actions.append(Action.FORWARD)
+    memory.see(view, ahead)
+    assert not memory.repeats().any()

@@ -27,7 +27,10 @@ def test_the_demo_is_the_first_episode_of_its_seed_as_a_video(avlen, tmp_path):
     assert first.shape == (640, 1120, 3) and np.abs(first - later.astype(int)).mean() > 1
 
 
-def test_the_report_has_its_plots_and_plays_no_episode_twice(avlen, tmp_path, monkeypatch):
+def test_the_report_has_its_plots_and_plays_no_episode_twice(
+    avlen, tmp_path, monkeypatch, limit_steps
+):
+    limit_steps(20)
     command = "report", "--validation", "--episodes", 2, "--out", tmp_path
     avlen(*command)
     text = (tmp_path / "README.md").read_text()

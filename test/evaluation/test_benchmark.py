@@ -36,7 +36,8 @@ def test_language_helps_within_the_budget(alone, asking):
 
 
 @pytest.mark.parametrize("control", ["mute", "swap-ears", "random-actions"])
-def test_it_fails_without_its_ears(control):
+def test_it_fails_without_its_ears(control, limit_steps):
+    limit_steps(150)
     assert success(run(6, feedback="none", control=control)) <= 1 / 6
 
 

@@ -40,7 +40,8 @@ def same(first, second):
     return all(torch.equal(first[name], second[name]) for name in first)
 
 
-def test_every_stage_runs_from_scratch_and_the_result_plays(avlen, tmp_path):
+def test_every_stage_runs_from_scratch_and_the_result_plays(avlen, tmp_path, limit_steps):
+    limit_steps(30)
     command = "train", "--out", tmp_path, "--scale", 0.0005
     assert avlen(*command)["networks"] == sorted(NETWORKS)
     for stage in STAGE_NAMES:
