@@ -64,6 +64,21 @@ def _averaging(groups: Array) -> Tensor:
     return members / members.sum(0)
 
 
+class _DilatedConvolution(nn.Conv2d):
+    """Three taps over time, `gap` frames apart."""
+
+    def __init__(self, channels: int, gap: int) -> None:
+        super().__init__(channels, channels, (1, 3), padding=(0, gap), dilation=(1, gap))
+
+    def forward(self, planes: Tensor) -> Tensor:
+        if len(planes) > 1:
+            return super().forward(planes)
+        # For a batch of one, PyTorch's CPU kernel is over ten times slower than this product.
+        gap, frames = self.dilation[1], planes.shape[-1]
+        taps = functional.pad(planes[0, :, 0], (gap, gap)).unfold(1, frames, gap).flatten(0, 1)
+        return functional.linear(taps.T, self.weight.flatten(1), self.bias).T[None, :, None]
+
+
 class Listener(nn.Module):
     """A network over time chooses which cells of the spectrogram to trust.
 
@@ -82,11 +97,7 @@ class Listener(nn.Module):
         # Convolutions over time. They are 2-D, of height 1, as those are the fast ones on a CPU.
         self.stem = nn.Conv2d(2 * BANDS, channels, (1, 4), (1, 2), (0, 1))
         self.blocks = nn.ModuleList(
-            nn.Sequential(
-                nn.BatchNorm2d(channels),
-                nn.ReLU(),
-                nn.Conv2d(channels, channels, (1, 3), padding=(0, gap), dilation=(1, gap)),
-            )
+            nn.Sequential(nn.BatchNorm2d(channels), nn.ReLU(), _DilatedConvolution(channels, gap))
             for gap in (1, 3, 7)
         )
         self.mask = nn.Linear(channels, 2 * BANDS)

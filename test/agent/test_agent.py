@@ -112,3 +112,11 @@ def test_bad_input_is_named(agent):
         agent.instruct("left " * 61)
     with pytest.raises(UserError, match="did you mean 'toilet'"):
         agent.reset(category="toilett")
+
+
+def test_the_listener_hears_alone_what_it_hears_in_a_batch(checkpoint):
+    audio, ears = [environment(index).observation.audio for index in (0, 1)], Conditions().rig.ears
+    [alone] = checkpoint.listener.listen(audio[:1], [ears], [None])
+    together, _ = checkpoint.listener.listen(audio, [ears] * 2, [None] * 2)
+    for one, other in zip(alone, together, strict=True):
+        assert one == pytest.approx(other, abs=1e-4)
