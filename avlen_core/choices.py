@@ -8,6 +8,7 @@ ORACLES = ("speaker", "external", "none")
 STAGE_NAMES = (
     "segmenter",
     "listener",
+    "recogniser",
     "speaker",
     "follower",
     "imitation",

@@ -49,6 +49,8 @@ class SimOptions:
             raise UserError(f"{self.namespace!r} is no ROS namespace: use letters, digits and _")
         if self.params_file and not Path(_absolute(self.params_file)).is_file():
             raise UserError(f"{self.params_file}: no such parameter file")
+        if self.checkpoint and not Path(_absolute(self.checkpoint), "config.json").is_file():
+            raise UserError(f"{self.checkpoint} is not a checkpoint: it has no config.json")
         if not self.episodes and (self.video or self.results):
             raise UserError("a video or a file of results needs at least one episode")
 
@@ -98,9 +100,9 @@ def sim_nodes(options: SimOptions) -> list[NodePlan]:
             arguments += ["--params-file", str(file)]
         for name, value in parameters.items():
             # ROS reads values as YAML, in which JSON's quotes keep a folder called 007 a string.
-            arguments += ["-p", f"{executable}:{name}:={json.dumps(value, ensure_ascii=False)}"] * (
-                value != ""
-            )
+            # A node's name before the parameter's would match only in the root namespace.
+            if value != "":
+                arguments += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]
         return NodePlan("avlen_ros", executable, arguments, ends_run)
 
     world = {"split": options.split, "seed": options.seed, "sounds": _absolute(options.sounds)}

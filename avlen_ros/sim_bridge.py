@@ -32,7 +32,7 @@ class SimBridge(Node):
         super().__init__("sim_bridge")
         self._loop, self._episodes = loop, declare_world(self)
         declare(
-            self, "step_seconds", 0.0, "Real time that a move takes", (0.0, 60.0), read_only=False
+            self, "step_seconds", 0.0, "Real time that a move takes", (0.0, 3600.0), read_only=False
         )
         self._repeat = declare(
             self,

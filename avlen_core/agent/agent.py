@@ -101,7 +101,7 @@ class Agent:
         search, held, self._held = self._search, self._held, None
         if held is None:
             _check(observation, search.rig)
-            perceive([search], [observation], self.checkpoint.segmenter, self.checkpoint.listener)
+            perceive([search], [observation], self.checkpoint)
         self._begin_answer()
         guided = search.guided_action()
         if held is None:

@@ -18,6 +18,7 @@ from avlen_core.agent.asker import Asker
 from avlen_core.agent.follower import Follower
 from avlen_core.agent.listener import Listener
 from avlen_core.agent.navigator import Navigator
+from avlen_core.agent.recogniser import Recogniser
 from avlen_core.agent.segmenter import Segmenter
 from avlen_core.agent.speaker import Speaker
 from avlen_core.agent.text import DEFAULT_TEXT_ENCODER, TextEncoder
@@ -27,7 +28,7 @@ from avlen_core.files import replacing
 
 FORMAT = 1
 SHIPPED = Path(__file__).parents[1] / "weights"
-NEEDED = ("segmenter", "listener", "navigator", "follower", "speaker")
+NEEDED = ("segmenter", "listener", "recogniser", "navigator", "follower", "speaker")
 NETWORKS = (*NEEDED, "asker")
 
 
@@ -35,6 +36,7 @@ def _default_sizes() -> dict[str, dict[str, Any]]:
     return {
         "segmenter": {"widths": [48, 96, 160]},
         "listener": {"channels": 128, "width": 384},
+        "recogniser": {"widths": [16, 32, 48, 64, 96]},
         "navigator": {"channels": 32, "width": 192},
         "follower": {"text_width": 384, "width": 192},
         "speaker": {"width": 160},
@@ -85,6 +87,7 @@ class Checkpoint:
         sizes = config.sizes
         self.segmenter = Segmenter(**sizes["segmenter"]).eval()
         self.listener = Listener(**sizes["listener"]).eval()
+        self.recogniser = Recogniser(**sizes["recogniser"]).eval()
         self.navigator = Navigator(**sizes["navigator"]).eval()
         self.follower = Follower(**sizes["follower"]).eval()
         self.speaker = Speaker(config.vocabulary, **sizes["speaker"]).eval()

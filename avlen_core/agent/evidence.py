@@ -10,8 +10,9 @@ import numpy as np
 from numba import njit
 from scipy import ndimage, special
 
+from avlen_core.agent.hearing import AUDIBLE_FROM, Hearing
 from avlen_core.agent.lattice import RADIUS, SIDE, Lattice
-from avlen_core.agent.listener import BEARINGS, PATH_LENGTHS, RANGES, Hearing
+from avlen_core.agent.listener import BEARINGS, PATH_LENGTHS, RANGES
 from avlen_core.categories import CATEGORIES
 from avlen_core.types import Array, Pose
 
@@ -42,7 +43,7 @@ class SoundEvidence:
         self.seconds_silent = 0
 
     def add(self, hearing: Hearing, pose: Pose) -> None:
-        if hearing.audible < 0.5:
+        if hearing.audible < AUDIBLE_FROM:
             self.seconds_silent += 1
             return
         self.seconds_heard += 1

@@ -1,16 +1,13 @@
-"""The ear of the goal estimator: what one second of sound says of its source."""
+"""The ear of the goal estimator: where one second of sound comes from."""
 
 from __future__ import annotations
-
-from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from avlen_core.agent.tensors import batch_for, full_precision
+from avlen_core.agent.tensors import full_precision
 from avlen_core.audio.features import BAND_OF_BIN, BANDS, BINS, FREQUENCIES, binaural_features
 from avlen_core.categories import CATEGORIES
 from avlen_core.types import SPEED_OF_SOUND, Array, Ears
@@ -26,20 +23,6 @@ _HEAD_AS_SPACING = 0.27
 _LAGS = 21
 _GROUP_EDGES = (0, 8, 16, 28, 48, 80, BINS)
 _DYNAMIC_RANGE_DB = 65.0
-
-
-class Hearing(NamedTuple):
-    """Logits from `Listener.forward`, with a batch axis; probabilities from `Listener.listen`."""
-
-    audible: Array
-    category: Array
-    """(len(CATEGORIES),)"""
-    arrival: Array
-    """(BEARINGS,) the way that the sound comes from: the source, or a doorway that leads to it."""
-    location: Array
-    """(BEARINGS, len(RANGES)) where the source is."""
-    path_length: Array
-    """(len(PATH_LENGTHS),)"""
 
 
 def listener_inputs(audio: Array, ears: Ears, category: str | None) -> dict[str, Array]:
@@ -73,7 +56,7 @@ class _DilatedConvolution(nn.Conv2d):
     def forward(self, planes: Tensor) -> Tensor:
         if len(planes) > 1:
             return super().forward(planes)
-        # For a batch of one, PyTorch's CPU kernel is over ten times slower than this product.
+        # For a batch of one, PyTorch's dilated kernel is slower on a CPU than this product.
         gap, frames = self.dilation[1], planes.shape[-1]
         taps = functional.pad(planes[0, :, 0], (gap, gap)).unfold(1, frames, gap).flatten(0, 1)
         return functional.linear(taps.T, self.weight.flatten(1), self.bias).T[None, :, None]
@@ -128,7 +111,10 @@ class Listener(nn.Module):
         spacing: Tensor,
         target: Tensor,
     ) -> tuple[Tensor, ...]:
-        """Logits in the order of `Hearing`'s fields, for a batch of `listener_inputs`."""
+        """Logits in the order of `Hearing`'s fields, for a batch of `listener_inputs`.
+
+        Those of the category serve only training, where they teach it to tell sounds apart.
+        """
         peak = level.amax((1, 2), keepdim=True)
         relative = (level - peak).clamp(min=-_DYNAMIC_RANGE_DB) / 15 + 2
         spectrum = relative.mean(2, keepdim=True)
@@ -180,14 +166,3 @@ class Listener(nn.Module):
             8 * spacing[:, None],
         ]
         return torch.cat([part.flatten(1).float() for part in parts], 1)
-
-    @torch.no_grad()
-    def listen(
-        self, audio: Sequence[Array], ears: Sequence[Ears], categories: Sequence[str | None]
-    ) -> list[Hearing]:
-        rows = [listener_inputs(*row) for row in zip(audio, ears, categories, strict=True)]
-        audible, *logits = self(**batch_for(self, rows))
-        category, arrival, location, path_length = (x.softmax(1).numpy(force=True) for x in logits)
-        location = location.reshape(len(rows), BEARINGS, len(RANGES))
-        columns = audible.sigmoid().numpy(force=True), category, arrival, location, path_length
-        return [Hearing(*row) for row in zip(*columns, strict=True)]

@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from avlen_core.agent.listener import BEARINGS, RANGES, Listener
+from avlen_core.agent.checkpoint import Checkpoint
+from avlen_core.agent.hearing import AUDIBLE_FROM, hear
+from avlen_core.agent.listener import BEARINGS, RANGES
 from avlen_core.categories import CATEGORIES
 from avlen_core.types import SAMPLE_RATE, Array, Ears
 
@@ -26,7 +28,7 @@ class Location(NamedTuple):
     category: str | None = None
 
 
-def locate(audio: Array, ears: Ears, listener: Listener) -> Location:
+def locate(audio: Array, ears: Ears, checkpoint: Checkpoint) -> Location:
     """Pool the audible seconds of (2, samples) at 16 kHz."""
     audio = np.pad(audio, [(0, 0), (0, max(SAMPLE_RATE - audio.shape[1], 0))])
     starts = np.linspace(0, audio.shape[1] - SAMPLE_RATE, -(-audio.shape[1] // SAMPLE_RATE))
@@ -36,8 +38,8 @@ def locate(audio: Array, ears: Ears, listener: Listener) -> Location:
     heard = []
     for first in range(0, len(seconds), _BATCH):
         batch = seconds[first : first + _BATCH]
-        hearings = listener.listen(batch, [ears] * len(batch), [None] * len(batch))
-        heard += [hearing for hearing in hearings if hearing.audible >= 0.5]
+        hearings = hear(checkpoint, batch, [ears] * len(batch), [None] * len(batch))
+        heard += [hearing for hearing in hearings if hearing.audible >= AUDIBLE_FROM]
     if not heard:
         return Location(False)
     _, category, arrival, location, _ = (

@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from avlen_core.agent import evidence
+from avlen_core.agent.hearing import Hearing
 from avlen_core.agent.lattice import FORWARD, LEFT, NEAR, RADIUS, SIDE, Lattice
-from avlen_core.agent.listener import BEARINGS, Hearing
+from avlen_core.agent.listener import BEARINGS
 from avlen_core.agent.mapping import MetricMap
 from avlen_core.agent.segmenter import View
 from avlen_core.categories import DOORWAY, SOUNDING_OBJECTS

@@ -14,6 +14,7 @@ from avlen_core.agent.follower import BEGIN, Follower, Reply
 from avlen_core.agent.landmarks import Anchors
 from avlen_core.agent.lattice import Lattice
 from avlen_core.agent.tensors import batch_for
+from avlen_core.categories import LANDMARKS
 from avlen_core.types import Action
 
 
@@ -43,10 +44,13 @@ class SpokenGuide:
     def next_action(self, lattice: Lattice) -> Action | None:
         inputs = self._anchors.follower_inputs(lattice, self._last)
         inputs["previous"] = np.array(BEGIN if self._last is None else int(self._last))
-        logits, _, self._reading = self._follower(
+        logits, pointer, self._reading = self._follower(
             self._reading, **batch_for(self._follower, [inputs])
         )
-        reply = Reply(int(logits.argmax()))
+        reply, meant = Reply(int(logits.argmax())), int(pointer.argmax())
+        if self._last is None and meant < len(LANDMARKS) and not inputs["anchors"][meant].any():
+            # πl would guess that the thing is ahead, but the robot must not set off on a guess.
+            reply = Reply.NOT_UNDERSTOOD
         self._last = None if reply in (Reply.DONE, Reply.NOT_UNDERSTOOD) else Action(reply)
         return self._last
 

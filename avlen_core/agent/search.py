@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from avlen_core.agent.listener import Listener
+from avlen_core.agent.checkpoint import Checkpoint
+from avlen_core.agent.hearing import hear
 from avlen_core.agent.memory import Memory
 from avlen_core.agent.options import Guide
-from avlen_core.agent.segmenter import Segmenter
 from avlen_core.agent.triggers import Moment
 from avlen_core.types import ANSWER_STEPS, Action, Array, Observation, Pose, Rig
 
@@ -94,16 +94,13 @@ class Search:
 
 
 def perceive(
-    searches: Sequence[Search],
-    observations: Sequence[Observation],
-    segmenter: Segmenter,
-    listener: Listener,
+    searches: Sequence[Search], observations: Sequence[Observation], checkpoint: Checkpoint
 ) -> None:
     """Add each search's observation to its memory, running the networks once for all."""
     frames, audio, odometry = zip(*observations, strict=True)
-    views = segmenter.look(frames, [search.rig.camera for search in searches])
+    views = checkpoint.segmenter.look(frames, [search.rig.camera for search in searches])
     ears = [search.rig.ears for search in searches]
-    hearings = listener.listen(audio, ears, [search.category for search in searches])
+    hearings = hear(checkpoint, audio, ears, [search.category for search in searches])
     for search, view, hearing, pose in zip(searches, views, hearings, odometry, strict=True):
         search.memory.see(view, search.own_pose(pose))
         search.memory.hear(hearing)

@@ -39,14 +39,14 @@ def _listen(arguments: Namespace) -> None:
     from avlen_core.audio.resampling import read_audio
     from avlen_core.types import Ears
 
-    listener = Checkpoint.load(arguments.checkpoint, needed=["listener"]).listener
+    checkpoint = Checkpoint.load(arguments.checkpoint, needed=["listener", "recogniser"])
     found = []
     for file in arguments.files:
         audio = read_audio(parsing.path(file))
         if len(audio) != 2:
             kind = "is mono" if len(audio) == 1 else f"has {len(audio)} channels"
             raise UserError(f"{file} {kind}: a direction takes two channels, left then right")
-        found.append((file, locate(audio, Ears(arguments.spacing), listener)))
+        found.append((file, locate(audio, Ears(arguments.spacing), checkpoint)))
     lines = [f"{printable(file)}: {_in_words(location)}" for file, location in found]
     rows = [{"file": file, **location._asdict()} for file, location in found]
     parsing.show(arguments, rows, "\n".join(lines))

@@ -24,6 +24,7 @@ ENVIRONMENTS = 24
 STEP_LIMIT = 160
 _EPISODES_PER_HOUSE = 4
 _IDEAL_SHARE = 0.55
+_MUDDLED_SHARE = 0.25
 
 
 class Survey(NamedTuple):
@@ -72,7 +73,9 @@ class Expedition:
         self, progress: Progress, checkpoint: Checkpoint, material: Material, budgets: Sequence[int]
     ) -> None:
         self._progress, self._checkpoint, self._budgets = progress, checkpoint, budgets
-        episodes = material.episodes(progress.rng, _EPISODES_PER_HOUSE, _IDEAL_SHARE)
+        episodes = material.episodes(
+            progress.rng, _EPISODES_PER_HOUSE, _IDEAL_SHARE, _MUDDLED_SHARE
+        )
         self._world = BatchedEnvironment(episodes, ENVIRONMENTS, STEP_LIMIT)
         self._searches = [self._begin(environment) for environment in self._world.environments]
         self._ended: deque[tuple[Outcome, int, int]] = deque(maxlen=300)
@@ -82,7 +85,7 @@ class Expedition:
         """Perceive. Each survey comes with the move of the answer being followed, if any."""
         checkpoint, searches = self._checkpoint, self._searches
         with self._progress.job.autocast():
-            perceive(searches, self._world.observations, checkpoint.segmenter, checkpoint.listener)
+            perceive(searches, self._world.observations, checkpoint)
         guided = [search.guided_action() for search in searches]
         rows = [search.memory.navigator_inputs() for search in searches]
         with self._progress.job.autocast():

@@ -8,11 +8,14 @@ from pathlib import Path
 
 import numpy as np
 
+from avlen_core.categories import CATEGORIES
 from avlen_core.sim.conditions import Conditions, random_conditions
 from avlen_core.sim.episodes import Episode, sample_episode
 from avlen_core.sim.house import generate_house
 from avlen_core.sim.hrtf import Hrtf, read_sofa
 from avlen_core.sim.sounds import MixedSounds, RecordedSounds, SoundBank, SynthesisedSounds
+from avlen_core.sim.synthesis import normalised
+from avlen_core.types import Array
 
 
 @dataclass(frozen=True)
@@ -29,19 +32,21 @@ class Material:
         return cls(bank, tuple(read_sofa(path) for path in ears))
 
     def episodes(
-        self, rng: np.random.Generator, per_house: int, ideal_share: float
+        self,
+        rng: np.random.Generator,
+        per_house: int,
+        ideal_share: float,
+        muddled_share: float = 0.0,
     ) -> Iterator[Episode]:
-        """Episodes in ever new houses. The share `ideal_share` has the benchmark's sensors."""
+        """Episodes in ever new houses. The share `ideal_share` has the benchmark's sensors.
+
+        In the share `muddled_share` the target is hard to recognise, as real sounds often are.
+        """
         while True:
             house = generate_house(rng)
             for _ in range(per_house):
-                distractor, unknown, brief, named, ideal = rng.random(5) < (
-                    0.22,
-                    0.04,
-                    0.08,
-                    0.1,
-                    ideal_share,
-                )
+                chances = 0.22, 0.04, 0.08, 0.1, ideal_share
+                distractor, unknown, brief, named, ideal = rng.random(len(chances)) < chances
                 episode = sample_episode(
                     house, self.sounds, rng, distractor, unknown and not distractor
                 )
@@ -50,6 +55,8 @@ class Material:
                 target, *others = episode.sources
                 if brief:
                     target = target._replace(seconds=int(rng.integers(1, 4)))
+                if muddled_share and not others and rng.random() < muddled_share:
+                    target = target._replace(clip=self._muddled(target.clip, rng))
                 yield replace(
                     episode,
                     sources=(target, *others),
@@ -60,3 +67,10 @@ class Material:
                     if ideal
                     else random_conditions(rng, self.measured_ears),
                 )
+
+    def _muddled(self, clip: Array, rng: np.random.Generator) -> Array:
+        """The clip, under two of other categories at about its level."""
+        others = (self.sounds.draw(category, rng) for category in rng.choice(CATEGORIES, 2))
+        return normalised(
+            clip + sum(np.resize(x, len(clip)) * rng.uniform(0.5, 1.5) for x in others)
+        )

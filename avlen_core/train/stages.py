@@ -19,6 +19,7 @@ from avlen_core.train.imitation import train_by_imitation
 from avlen_core.train.material import Material
 from avlen_core.train.phrases import vocabulary
 from avlen_core.train.progress import Job
+from avlen_core.train.recognising import train_recogniser
 from avlen_core.train.refining import refine_follower
 from avlen_core.train.reinforcing import train_by_ppo
 from avlen_core.train.speaking import train_speaker
@@ -48,8 +49,8 @@ class Stage(NamedTuple):
 
 
 def stages(run: Run) -> dict[str, Stage]:
-    """Budgets of the first four are in examples, and of the others in environment steps."""
-    senses = ("segmenter", "listener")
+    """Budgets of the first five are in examples, and of the others in environment steps."""
+    senses = ("segmenter", "listener", "recogniser")
     agent = (*senses, "navigator", "speaker", "follower")
 
     def on_material(train: Callable[..., None], **more: object) -> Callable[..., None]:
@@ -58,10 +59,11 @@ def stages(run: Run) -> dict[str, Stage]:
     return {
         "segmenter": Stage("segmenter", (), 528_000, train_segmenter),
         "listener": Stage("listener", (), 1_024_000, on_material(train_listener)),
+        "recogniser": Stage("recogniser", (), 448_000, on_material(train_recogniser)),
         "speaker": Stage("speaker", ("segmenter",), 384_000, train_speaker),
         "follower": Stage("follower", ("segmenter",), 576_000, train_follower),
         "imitation": Stage("navigator", senses, 200_000, on_material(train_by_imitation)),
-        "ppo": Stage("navigator", senses, 200_000, on_material(train_by_ppo)),
+        "ppo": Stage("navigator", senses, 120_000, on_material(train_by_ppo)),
         "follower-rollouts": Stage("follower", agent, 12_000, on_material(refine_follower)),
         "asker": Stage("asker", agent, 150_000, on_material(train_asker, penalties=run.penalties)),
     }

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from avlen_core.agent import Agent, Move, Option, Question
+from avlen_core.agent.hearing import hear
 from avlen_core.errors import UserError
 from avlen_core.sim.conditions import Conditions
 from avlen_core.sim.environment import Environment
@@ -116,7 +117,7 @@ def test_bad_input_is_named(agent):
 
 def test_the_listener_hears_alone_what_it_hears_in_a_batch(checkpoint):
     audio, ears = [environment(index).observation.audio for index in (0, 1)], Conditions().rig.ears
-    [alone] = checkpoint.listener.listen(audio[:1], [ears], [None])
-    together, _ = checkpoint.listener.listen(audio, [ears] * 2, [None] * 2)
+    [alone] = hear(checkpoint, audio[:1], [ears], [None])
+    together, _ = hear(checkpoint, audio, [ears] * 2, [None] * 2)
     for one, other in zip(alone, together, strict=True):
         assert one == pytest.approx(other, abs=1e-4)

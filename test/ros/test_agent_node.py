@@ -57,7 +57,7 @@ def ask(graph, operator, step_limit=2):
 
 
 def begin_a_slow_move(graph):
-    graph.set("sim_bridge", step_seconds=SLOW)
+    assert graph.set("sim_bridge", step_seconds=SLOW)
     call = graph.begin(budget=0)
     graph.wait_for_feedback(lambda feedback: feedback.step == 0)
     return call

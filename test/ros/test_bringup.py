@@ -22,7 +22,7 @@ def parameters(node):
             values |= section.get("ros__parameters", {})
         elif flag == "-p":
             name, text = value.split(":=", 1)
-            values[name.split(":")[-1]] = yaml.safe_load(text)
+            values[name] = yaml.safe_load(text)
     return values
 
 
@@ -56,7 +56,7 @@ def test_a_person_gets_more_time_and_longer_directions():
 
 def test_an_odd_path_stays_a_string():
     folder = '/data/run: 007, "final" #2'
-    assert parameters(plan(checkpoint=folder)["agent"])["checkpoint"] == folder
+    assert parameters(plan(sounds=folder)["sim_bridge"])["sounds"] == folder
 
 
 @pytest.mark.parametrize(
