@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -71,7 +72,7 @@ class Agent:
         # Separate streams: with one seed, πg acts alike under every trigger until the first query.
         self._rng, trigger_rng = np.random.default_rng(seed).spawn(2)
         self._wants_to_ask = (
-            self.checkpoint.asker.wants_to_ask
+            partial(self.checkpoint.asker.wants_to_ask, rng=trigger_rng)
             if self.trigger == "learned"
             else TRIGGERS[self.trigger](budget, trigger_rng)
         )

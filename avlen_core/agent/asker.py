@@ -55,5 +55,7 @@ class Asker(nn.Module):
         return torch.cat([torch.zeros_like(ask), ask], 1).float()
 
     @torch.no_grad()
-    def wants_to_ask(self, moment: Moment) -> bool:
-        return bool(self(**batch_for(self, [{"features": asker_features(moment)}])).argmax())
+    def wants_to_ask(self, moment: Moment, rng: np.random.Generator) -> bool:
+        """A draw, as in training: a chance of 0.2 a step means "soon", which argmax makes never."""
+        logits = self(**batch_for(self, [{"features": asker_features(moment)}]))[0]
+        return bool(rng.random() < logits.softmax(0)[1])
