@@ -1,9 +1,11 @@
+import copy
 import math
 
 import numpy as np
 import pytest
 
 from avlen_core.agent import Agent, Move, Option, Question
+from avlen_core.agent.asker import Asker
 from avlen_core.agent.hearing import hear
 from avlen_core.errors import UserError
 from avlen_core.sim.conditions import Conditions
@@ -43,6 +45,14 @@ def test_an_unanswered_question_costs_no_step_and_changes_no_move(checkpoint, ag
     ignored, asked = play(asking, environment(), 60)
     assert [move.action for move in ignored] == [move.action for move in alone]
     assert not never and 0 < len(asked) == len(set(asked)) == 3 - asking.queries_left
+
+
+def test_a_small_chance_of_asking_comes_true_and_repeats_with_the_seed(checkpoint):
+    hesitant = copy.copy(checkpoint)
+    hesitant.asker = Asker()
+    hesitant.asker.by_action.data[:] = -1.5
+    runs = [play(Agent(hesitant, "learned"), environment(), 15)[1] for _ in range(2)]
+    assert runs[0] == runs[1] and runs[0]
 
 
 @pytest.mark.parametrize("budget", [1, 3])
