@@ -7,12 +7,15 @@ from pathlib import Path
 from typing import Any
 
 import imageio.v2 as imageio
+import numpy as np
+from PIL import Image
 
 from avlen_core.errors import UserError
 from avlen_core.evaluation.storyboard import draw_episode
 from avlen_core.evaluation.trial import Turn
 from avlen_core.files import check_writable, replacing
 from avlen_core.sim.episodes import Episode
+from avlen_core.types import Array
 
 _STEPS_A_SECOND = 4
 _ENCODINGS: dict[str, dict[str, Any]] = {
@@ -28,8 +31,13 @@ def check_video_path(path: Path) -> None:
 
 
 def write_video(path: Path, searches: Iterable[tuple[Episode, Sequence[Turn]]]) -> None:
-    encoding = _ENCODINGS[path.suffix.lower()]
-    with replacing(path) as scratch, imageio.get_writer(scratch, **encoding) as writer:
+    suffix = path.suffix.lower()
+    with replacing(path) as scratch, imageio.get_writer(scratch, **_ENCODINGS[suffix]) as writer:
         for episode, turns in searches:
             for picture in draw_episode(episode, turns):
-                writer.append_data(picture)
+                writer.append_data(_in_256_colours(picture) if suffix == ".gif" else picture)
+
+
+def _in_256_colours(picture: Array) -> Array:
+    """The writer's own median cut loses the colours of thin lines, such as the path."""
+    return np.asarray(Image.fromarray(picture).quantize(method=Image.Quantize.FASTOCTREE).convert())
