@@ -9,13 +9,19 @@ else
 PACKAGES := -e ".[dev,ros]"
 endif
 
-.PHONY: demo test lint setup
+.PHONY: demo test test-clip lint setup
 
 demo: setup
 	$(BIN)/avlen ros sim --episodes 3 --video demo.mp4
 
 test: setup
 	$(BIN)/pytest
+
+# open_clip needs a torchvision built for its PyTorch, so pip picks the pair in a place apart.
+test-clip:
+	$(PYTHON) -m venv .venv/clip
+	.venv/clip/bin/pip install --quiet --disable-pip-version-check -e ".[clip]" hypothesis pytest
+	.venv/clip/bin/pytest test/agent/test_clip.py
 
 lint: setup
 	$(BIN)/ruff check

@@ -5,17 +5,9 @@ FEEDBACKS = ("none", "language", "actions")
 TRIGGER_NAMES = ("learned", "random", "uniform", "uncertainty", "before-stop")
 CONTROLS = ("mute", "swap-ears", "other-text", "random-actions")
 ORACLES = ("speaker", "external", "none")
-STAGE_NAMES = (
-    "segmenter",
-    "listener",
-    "recogniser",
-    "speaker",
-    "follower",
-    "imitation",
-    "ppo",
-    "follower-rollouts",
-    "asker",
-)
+PRESETS = ("default", "paper")
+HISTORIES = ("transformer", "gru")
+SCHEDULES = ("trapezoid", "constant", "cosine")
 
 MAX_INSTRUCTION_CHARACTERS = 300
 MAX_SEED = 2**32 - 1

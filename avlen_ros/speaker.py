@@ -8,6 +8,7 @@ from rclpy.action.server import ServerGoalHandle
 from rclpy.node import Node
 
 from avlen_core.agent import Checkpoint
+from avlen_core.agent.model import ORACLE
 from avlen_core.agent.narration import describe
 from avlen_core.types import Action, Frame, Route
 from avlen_ros import conversions, topics
@@ -24,7 +25,7 @@ class SpeakerNode(Node):
         folder = declare(
             self, "checkpoint", "", "A checkpoint's folder. Empty for the shipped weights"
         )
-        self._loop, self._checkpoint = loop, Checkpoint.load(folder, ["segmenter", "speaker"])
+        self._loop, self._model = loop, Checkpoint.load(folder, ORACLE).model
         self._routes = self.create_client(GetRoute, topics.ROUTE)
         self._server = ActionServer(
             self, Query, topics.QUERY, self._answer, cancel_callback=lambda _: CancelResponse.ACCEPT
@@ -39,7 +40,7 @@ class SpeakerNode(Node):
             self.get_logger().warning(f"No simulator serves {topics.ROUTE}: nothing to describe.")
             handle.abort()
             return Query.Result()
-        instruction = describe(_route_of(response), self._checkpoint)
+        instruction = describe(_route_of(response), self._model)
         handle.succeed()
         return Query.Result(instruction=instruction)
 

@@ -1,6 +1,7 @@
 import json
 import os
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -36,6 +37,20 @@ def houses():
 @pytest.fixture(scope="session")
 def checkpoint():
     return Checkpoint.load()
+
+
+@pytest.fixture(scope="session")
+def brief_recipe():
+    return Path(__file__).with_name("paper") / "brief.yaml"
+
+
+@pytest.fixture(scope="session")
+def paper_run(tmp_path_factory, brief_recipe):
+    """The folder of a `paper` agent that has been through every stage."""
+    folder = tmp_path_factory.mktemp("paper")
+    options = "--preset", "paper", "--recipe", str(brief_recipe), "--out", str(folder)
+    assert main(["train", *options]) == 0
+    return folder
 
 
 @pytest.fixture

@@ -4,21 +4,18 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import torch
 
-from avlen_core.agent.belief import Belief, belief_of
+from avlen_core.agent.belief import Belief
 from avlen_core.agent.checkpoint import Checkpoint
-from avlen_core.agent.navigator import boredom, sample_action
-from avlen_core.agent.options import Option, ShownGuide, SpokenGuide
-from avlen_core.agent.search import Search, perceive
-from avlen_core.agent.tensors import batch_for
+from avlen_core.agent.model import Appraisal
+from avlen_core.agent.options import Option, ShownGuide
 from avlen_core.agent.text import check_instruction
-from avlen_core.agent.triggers import TRIGGERS, Moment
+from avlen_core.agent.triggers import TRIGGERS
 from avlen_core.categories import category_of
 from avlen_core.choices import TRIGGER_NAMES
 from avlen_core.errors import UserError, unknown_name
@@ -46,13 +43,13 @@ class Agent:
     """
 
     def __init__(self, checkpoint: Checkpoint, trigger: str | None = None) -> None:
-        has_asker = "asker" in checkpoint.trained
+        has_asker = "asker" in checkpoint.model.trained
         self.trigger = trigger or ("learned" if has_asker else "before-stop")
         if self.trigger not in TRIGGER_NAMES:
             raise unknown_name("trigger", self.trigger, TRIGGER_NAMES)
         if self.trigger == "learned" and not has_asker:
             raise UserError("this checkpoint has no learned trigger: choose a fixed one")
-        self.checkpoint = checkpoint
+        self.model = checkpoint.model
         self.reset()
 
     @classmethod
@@ -68,14 +65,12 @@ class Agent:
         seed: int = 0,
     ) -> None:
         """Begin a search. `category` names the target, as an object or as its sound."""
-        self._search = Search(rig or Rig(), category_of(category) if category else None, budget)
+        target = category_of(category) if category else None
+        self._search = self.model.begin(rig or Rig(), target, budget)
         # Separate streams: with one seed, πg acts alike under every trigger until the first query.
-        self._rng, trigger_rng = np.random.default_rng(seed).spawn(2)
-        self._wants_to_ask = (
-            partial(self.checkpoint.asker.wants_to_ask, rng=trigger_rng)
-            if self.trigger == "learned"
-            else TRIGGERS[self.trigger](budget, trigger_rng)
-        )
+        self._rng, self._trigger_rng = np.random.default_rng(seed).spawn(2)
+        make_trigger = TRIGGERS.get(self.trigger)
+        self._fixed_trigger = make_trigger(budget, self._trigger_rng) if make_trigger else None
         self._held: Move | None = None
         self._answer: str | Sequence[Action] | None = None
         self._horizon = ANSWER_STEPS
@@ -102,14 +97,14 @@ class Agent:
         search, held, self._held = self._search, self._held, None
         if held is None:
             _check(observation, search.rig)
-            perceive([search], [observation], self.checkpoint)
+            self.model.perceive([search], [observation])
         self._begin_answer()
         guided = search.guided_action()
         if held is None:
-            moment = self._navigate()
-            belief = belief_of(moment.goal, search.memory.sound.category, observation.odometry)
-            held = Move(moment.action, Option.AUDIO_GOAL, belief)
-            if guided is None and search.may_ask and self._wants_to_ask(moment):
+            [appraisal] = self.model.appraise([search])
+            belief = self.model.belief(search, appraisal, observation.odometry)
+            held = Move(self.model.draw(appraisal.wishes, self._rng), Option.AUDIO_GOAL, belief)
+            if guided is None and search.may_ask and self._wants_to_ask(appraisal, held.action):
                 search.spend_query()
                 self._held = held
                 return Question(belief.question, belief)
@@ -120,18 +115,16 @@ class Agent:
     def _begin_answer(self) -> None:
         search, answer, self._answer = self._search, self._answer, None
         if isinstance(answer, str):
-            [words] = self.checkpoint.text_encoder([answer])
-            guide = SpokenGuide(self.checkpoint.follower, words, search.memory.lattice)
-            search.be_guided(guide, self._horizon)
+            search.be_guided(self.model.guide(search, answer), self._horizon)
         elif answer is not None:
             search.be_guided(ShownGuide(answer), self._horizon)
 
-    def _navigate(self) -> Moment:
-        navigator, memory = self.checkpoint.navigator, self._search.memory
-        inputs = memory.navigator_inputs()
-        logits, goal = (x[0].numpy(force=True) for x in navigator(**batch_for(navigator, [inputs])))
-        logits = logits - boredom(memory.repeats())
-        return self._search.moment(inputs, logits, goal, sample_action(logits, self._rng))
+    def _wants_to_ask(self, appraisal: Appraisal, action: Action) -> bool:
+        moment = self._search.moment(appraisal.wishes, action)
+        if self._fixed_trigger:
+            return self._fixed_trigger(moment)
+        inputs = self.model.asker_inputs(self._search, appraisal, moment)
+        return self.model.wants_to_ask(inputs, self._trigger_rng)
 
 
 def _check(observation: Observation, rig: Rig) -> None:

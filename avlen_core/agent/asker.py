@@ -10,7 +10,6 @@ from scipy import special
 from torch import Tensor, nn
 
 from avlen_core.agent.memory import SCALARS
-from avlen_core.agent.tensors import batch_for
 from avlen_core.agent.triggers import Moment
 from avlen_core.types import Action, Array
 
@@ -18,14 +17,18 @@ _REACHES = np.array([0.5, 1.5, 2.5, 4.5, 8.5])
 FEATURES = 2 * len(Action) + len(_REACHES) + SCALARS + 9
 
 
-def asker_features(moment: Moment) -> Array:
-    """(FEATURES,), starting with πg's action as one-hot."""
-    within = (moment.distances < _REACHES[:, None]) @ moment.goal
+def asker_features(moment: Moment, goal: Array, distances: Array, hearing: Array) -> Array:
+    """(FEATURES,), starting with πg's action as one-hot.
+
+    `goal` and `distances` are the chance of each place and the way to it by the map. `hearing` is
+    the navigator's scalars.
+    """
+    within = (distances < _REACHES[:, None]) @ goal
     since = moment.steps_since_query
     others = [
-        special.entr(moment.goal).sum() / 3 - 1,
-        moment.goal.max(),
-        math.log1p(min(float(moment.goal @ moment.distances), 50)) - 1.5,
+        special.entr(goal).sum() / 3 - 1,
+        goal.max(),
+        math.log1p(min(float(goal @ distances), 50)) - 1.5,
         special.logit(np.clip(within[0], 0.01, 0.99)) / 3,
         moment.queries_left == 1,
         moment.queries_left == 2,
@@ -33,7 +36,7 @@ def asker_features(moment: Moment) -> Array:
         since is None,
         math.log1p(min(moment.step, 150)) / 2 - 1.5,
     ]
-    parts = np.eye(len(Action))[moment.action], moment.chances, within, moment.hearing, others
+    parts = np.eye(len(Action))[moment.action], moment.chances, within, hearing, others
     return np.concatenate(parts, dtype="f4")
 
 
@@ -53,9 +56,3 @@ class Asker(nn.Module):
         """(B, 2) logits of going on and of asking."""
         ask = self.layers(features) + features[:, : len(Action)] @ self.by_action[:, None]
         return torch.cat([torch.zeros_like(ask), ask], 1).float()
-
-    @torch.no_grad()
-    def wants_to_ask(self, moment: Moment, rng: np.random.Generator) -> bool:
-        """A draw, as in training: a chance of 0.2 a step means "soon", which argmax makes never."""
-        logits = self(**batch_for(self, [{"features": asker_features(moment)}]))[0]
-        return bool(rng.random() < logits.softmax(0)[1])

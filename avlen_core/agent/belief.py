@@ -4,13 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-import numpy as np
-
-from avlen_core.agent.lattice import FORWARD, LEFT
 from avlen_core.categories import CATEGORIES, UNKNOWN
-from avlen_core.types import Array, Pose
-
-_PLACES = 40
+from avlen_core.types import Array
 
 
 class Belief(NamedTuple):
@@ -21,6 +16,11 @@ class Belief(NamedTuple):
     category: str
     category_chance: float
 
+    @classmethod
+    def of(cls, places: Array, chances: Array, categories: Array) -> Belief:
+        """`categories` is the probability of each of CATEGORIES."""
+        return cls(places, chances, CATEGORIES[categories.argmax()], float(categories.max()))
+
     @property
     def position(self) -> tuple[float, float]:
         return float(self.places[0, 0]), float(self.places[0, 1])
@@ -30,10 +30,3 @@ class Belief(NamedTuple):
         if self.category == UNKNOWN or self.category_chance < 0.5:
             return "I am looking for a sound that I cannot name. Which way should I go?"
         return f"I am looking for the {self.category.replace('_', ' ')}. Which way should I go?"
-
-
-def belief_of(goal: Array, categories: Array, odometry: Pose) -> Belief:
-    """From probabilities over the flat lattice around `odometry`, and over CATEGORIES."""
-    best = np.argsort(-goal, kind="stable")[:_PLACES]
-    places = np.stack(odometry.to_world(FORWARD.ravel()[best], LEFT.ravel()[best]), axis=1)
-    return Belief(places, goal[best], CATEGORIES[categories.argmax()], float(categories.max()))

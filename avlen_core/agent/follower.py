@@ -5,12 +5,16 @@ from __future__ import annotations
 from enum import IntEnum
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.utils import rnn
 
-from avlen_core.agent.landmarks import ANCHOR_FEATURES, SURROUNDINGS
+from avlen_core.agent.landmarks import ANCHOR_FEATURES, SURROUNDINGS, Anchors
+from avlen_core.agent.memory import Memory
+from avlen_core.agent.tensors import batch_for
 from avlen_core.categories import DOORWAY, LANDMARKS
+from avlen_core.types import Action
 
 
 class Reply(IntEnum):
@@ -97,3 +101,28 @@ class Follower(nn.Module):
         scene = [meant, weights[:, [DOORWAY, -1]], surroundings * (1 - weights[:, -1:])]
         logits = self.decide(torch.cat([state, focus, self.scene(torch.cat(scene, 1))], 1))
         return logits, pointer, reading._replace(state=state, focus=focus)
+
+
+class SpokenGuide:
+    """πl carrying out one instruction, given as the text encoder's (tokens, width) features."""
+
+    @torch.no_grad()
+    def __init__(self, follower: Follower, words: Tensor, memory: Memory) -> None:
+        self._follower, self._memory = follower, memory
+        self._reading = follower.read([words])
+        self._anchors = Anchors(memory.lattice)
+        self._last: Action | None = None
+
+    @torch.no_grad()
+    def next_action(self) -> Action | None:
+        inputs = self._anchors.follower_inputs(self._memory.lattice, self._last)
+        inputs["previous"] = np.array(BEGIN if self._last is None else int(self._last))
+        logits, pointer, self._reading = self._follower(
+            self._reading, **batch_for(self._follower, [inputs])
+        )
+        reply, meant = Reply(int(logits.argmax())), int(pointer.argmax())
+        if self._last is None and meant < len(LANDMARKS) and not inputs["anchors"][meant].any():
+            # πl would guess that the thing is ahead, but the robot must not set off on a guess.
+            reply = Reply.NOT_UNDERSTOOD
+        self._last = None if reply in (Reply.DONE, Reply.NOT_UNDERSTOOD) else Action(reply)
+        return self._last

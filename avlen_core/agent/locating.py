@@ -7,9 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from avlen_core.agent.checkpoint import Checkpoint
-from avlen_core.agent.hearing import AUDIBLE_FROM, hear
+from avlen_core.agent.default import DefaultModel
+from avlen_core.agent.hearing import AUDIBLE_FROM
 from avlen_core.agent.listener import BEARINGS, RANGES
 from avlen_core.categories import CATEGORIES
+from avlen_core.errors import UserError
 from avlen_core.types import SAMPLE_RATE, Array, Ears
 
 _BATCH = 32
@@ -30,6 +32,8 @@ class Location(NamedTuple):
 
 def locate(audio: Array, ears: Ears, checkpoint: Checkpoint) -> Location:
     """Pool the audible seconds of (2, samples) at 16 kHz."""
+    if not isinstance(model := checkpoint.model, DefaultModel):
+        raise UserError(f"a {checkpoint.config.preset} checkpoint has no listener to locate with")
     audio = np.pad(audio, [(0, 0), (0, max(SAMPLE_RATE - audio.shape[1], 0))])
     starts = np.linspace(0, audio.shape[1] - SAMPLE_RATE, -(-audio.shape[1] // SAMPLE_RATE))
     seconds = [audio[:, start : start + SAMPLE_RATE] for start in starts.astype(int)]
@@ -38,7 +42,7 @@ def locate(audio: Array, ears: Ears, checkpoint: Checkpoint) -> Location:
     heard = []
     for first in range(0, len(seconds), _BATCH):
         batch = seconds[first : first + _BATCH]
-        hearings = hear(checkpoint, batch, [ears] * len(batch), [None] * len(batch))
+        hearings = model.hear(batch, [ears] * len(batch), [None] * len(batch))
         heard += [hearing for hearing in hearings if hearing.audible >= AUDIBLE_FROM]
     if not heard:
         return Location(False)

@@ -1,18 +1,19 @@
 """The oracle that speaks: from the true route's pictures and moves to a sentence."""
 
 import zlib
+from typing import Any
 
 import numpy as np
 
-from avlen_core.agent.checkpoint import Checkpoint
 from avlen_core.agent.landmarks import sightings
+from avlen_core.agent.model import Model
 from avlen_core.agent.speaker import speaker_inputs
 from avlen_core.types import Route
 
 
-def describe(route: Route, checkpoint: Checkpoint) -> str:
+def describe(route: Route, model: Model[Any]) -> str:
     """The speaker's instruction. The route seeds its wording, so one route gives one sentence."""
-    views = checkpoint.segmenter.look(route.frames, [route.camera] * len(route.frames))
+    views = model.segmenter.look(route.frames, [route.camera] * len(route.frames))
     inputs = speaker_inputs(route.actions, [sightings(view) for view in views])
     rng = np.random.default_rng([zlib.crc32(route.frames[0].colour.tobytes()), *route.actions])
-    return checkpoint.speaker.say(inputs, rng)
+    return model.speaker.say(inputs, rng)

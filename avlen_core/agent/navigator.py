@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -17,6 +16,7 @@ _CROP = slice(RADIUS - 2, RADIUS + 3)
 _CROPPED_PLANES = 11
 INPUTS = ("planes", "departures", "scalars", "recent")
 TEMPERATURE = 0.3
+"""πg is sharpened: chance is for breaking ties, not for wandering."""
 _REPEAT_COST = 1.0
 _STOP_SHARE = 0.7
 # Ways to weigh a place: (power of its probability, discount for each metre to it).
@@ -29,11 +29,6 @@ def boredom(repeats: Array) -> Array:
     # Without a share for STOP, the first loop would end the search.
     cost[Action.STOP] = _STOP_SHARE * cost.max()
     return cost
-
-
-def sample_action(logits: Array, rng: np.random.Generator) -> Action:
-    """Draw from πg, sharpened: chance is for breaking ties, not for wandering."""
-    return Action(int(np.argmax(logits / TEMPERATURE + rng.gumbel(size=len(logits)))))
 
 
 class GoalMap(nn.Module):

@@ -5,17 +5,27 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Generic, Protocol, TypeVar
 
 import numpy as np
 
-from avlen_core.agent.checkpoint import Checkpoint
-from avlen_core.agent.hearing import hear
-from avlen_core.agent.memory import Memory
 from avlen_core.agent.options import Guide
 from avlen_core.agent.triggers import Moment
-from avlen_core.types import ANSWER_STEPS, Action, Array, Observation, Pose, Rig
+from avlen_core.types import ANSWER_STEPS, Action, Array, Pose, Rig
 
 _TICKS = 2**16
+
+
+class Remembering(Protocol):
+    """What every preset's memory has."""
+
+    pose: Pose
+    actions: list[Action]
+
+    def note_advice(self, start: Pose, followed: Sequence[Action]) -> None: ...
+
+
+MemoryT = TypeVar("MemoryT", bound=Remembering)
 
 
 @dataclass
@@ -26,10 +36,10 @@ class _Guidance:
     followed: list[Action] = field(default_factory=list)
 
 
-class Search:
-    def __init__(self, rig: Rig, category: str | None, budget: int) -> None:
+class Search(Generic[MemoryT]):
+    def __init__(self, rig: Rig, category: str | None, budget: int, memory: MemoryT) -> None:
         self.rig, self.category, self.budget = rig, category, budget
-        self.memory = Memory(rig.camera, category)
+        self.memory = memory
         self.query_steps: list[int] = []
         self._origin: Pose | None = None
         self._guidance: _Guidance | None = None
@@ -58,7 +68,7 @@ class Search:
         if guidance is None:
             return None
         going = len(guidance.followed) < guidance.horizon
-        action = guidance.guide.next_action(self.memory.lattice) if going else None
+        action = guidance.guide.next_action() if going else None
         if action is None:
             self.memory.note_advice(guidance.start, guidance.followed)
             self._guidance = None
@@ -66,21 +76,11 @@ class Search:
             guidance.followed.append(action)
         return action
 
-    def moment(
-        self, inputs: dict[str, Array], logits: Array, goal: Array, action: Action
-    ) -> Moment:
-        """What a trigger may know, from the navigator's inputs and outputs for this step."""
+    def moment(self, logits: Array, action: Action) -> Moment:
+        """What a trigger may know, when πg has these logits and is about to take `action`."""
         chances = np.exp(logits - logits.max())
-        return Moment(
-            step=self.step,
-            chances=chances / chances.sum(),
-            action=action,
-            queries_left=self.queries_left,
-            steps_since_query=self.step - self.query_steps[-1] if self.query_steps else None,
-            goal=np.exp(goal),
-            distances=self.memory.lattice.distances.ravel(),
-            hearing=inputs["scalars"],
-        )
+        since = self.step - self.query_steps[-1] if self.query_steps else None
+        return Moment(self.step, chances / chances.sum(), action, self.queries_left, since)
 
     def own_pose(self, odometry: Pose) -> Pose:
         """`odometry` in the frame of the search's start.
@@ -91,16 +91,3 @@ class Search:
         x, y, yaw = odometry.relative_to(self._origin)
         turns = round(yaw / math.tau * _TICKS) % _TICKS / _TICKS
         return Pose(round(x * _TICKS) / _TICKS, round(y * _TICKS) / _TICKS, turns * math.tau)
-
-
-def perceive(
-    searches: Sequence[Search], observations: Sequence[Observation], checkpoint: Checkpoint
-) -> None:
-    """Add each search's observation to its memory, running the networks once for all."""
-    frames, audio, odometry = zip(*observations, strict=True)
-    views = checkpoint.segmenter.look(frames, [search.rig.camera for search in searches])
-    ears = [search.rig.ears for search in searches]
-    hearings = hear(checkpoint, audio, ears, [search.category for search in searches])
-    for search, view, hearing, pose in zip(searches, views, hearings, odometry, strict=True):
-        search.memory.see(view, search.own_pose(pose))
-        search.memory.hear(hearing)

@@ -1,17 +1,23 @@
-"""The frozen text encoder."""
+"""Frozen text encoders: a transformer from the Hugging Face hub, CLIP, or word vectors."""
 
 from __future__ import annotations
 
+import re
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from pathlib import Path
+from textwrap import shorten
 from typing import Any
 
 import torch
 from torch import Tensor
 
 from avlen_core.choices import MAX_INSTRUCTION_CHARACTERS
-from avlen_core.errors import UserError
+from avlen_core.errors import UserError, unknown_name
 
 DEFAULT_TEXT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+CLIP = "open_clip:"
+WORD_VECTORS = "vectors:"
 
 
 def check_instruction(text: str) -> None:
@@ -19,9 +25,27 @@ def check_instruction(text: str) -> None:
         raise UserError(f"an instruction may have {most} characters, not {len(text)}")
 
 
-class TextEncoder:
-    """`name` is a model on the Hugging Face hub, or a folder that holds one."""
+class TextEncoder(ABC):
+    @abstractmethod
+    def __call__(self, texts: Sequence[str]) -> list[Tensor]:
+        """(tokens, width) features of each text."""
 
+    def pooled(self, texts: Sequence[str]) -> list[Tensor]:
+        """(1, width) for each text. Word vectors stay apart, as their mean would lose the order."""
+        return [tokens.mean(0, keepdim=True) for tokens in self(texts)]
+
+
+def load_text_encoder(name: str, device: torch.device) -> TextEncoder:
+    """`open_clip:MODEL/WEIGHTS`, `vectors:FILE`, or a Hugging Face model's name or folder."""
+    if name.startswith(CLIP):
+        architecture, _, weights = name.removeprefix(CLIP).partition("/")
+        return _Clip(architecture, weights, device)
+    if name.startswith(WORD_VECTORS):
+        return _WordVectors(Path(name.removeprefix(WORD_VECTORS)).expanduser(), device)
+    return _HubModel(name, device)
+
+
+class _HubModel(TextEncoder):
     def __init__(self, name: str, device: torch.device) -> None:
         # Importing transformers takes seconds, which runs without language need not pay.
         import transformers
@@ -37,7 +61,81 @@ class TextEncoder:
 
     @torch.no_grad()
     def __call__(self, texts: Sequence[str]) -> list[Tensor]:
-        """(tokens, width) features of each text."""
         tokens = self._tokenizer(list(texts), padding=True, truncation=True, return_tensors="pt")
         features = self._model(**tokens.to(self._model.device)).last_hidden_state.float()
         return [row[:n] for row, n in zip(features, tokens["attention_mask"].sum(1), strict=True)]
+
+
+class _Clip(TextEncoder):
+    """`weights` is one of open_clip's tags for the architecture, or a safetensors file."""
+
+    def __init__(self, architecture: str, weights: str, device: torch.device) -> None:
+        instead = f"or train with --text-encoder {DEFAULT_TEXT_ENCODER}"
+        try:
+            import open_clip
+        except ImportError:
+            raise UserError(f"CLIP needs open_clip: install the extra `clip`, {instead}") from None
+        if architecture not in open_clip.list_models():
+            raise unknown_name("CLIP model", architecture, open_clip.list_models())
+        tags = open_clip.list_pretrained_tags_by_model(architecture)
+        if weights not in tags and not weights.endswith(".safetensors"):
+            raise unknown_name("CLIP weights", weights, [*tags, "FILE.safetensors"])
+        try:
+            self._model: Any = open_clip.create_model(architecture, weights)
+        except (OSError, RuntimeError) as error:
+            cause = shorten(str(error), 160)
+            raise UserError(f"cannot load CLIP's weights ({cause}): get them, {instead}") from None
+        del self._model.visual
+        self._model.to(device).eval()
+        self._tokenizer, self._device = open_clip.get_tokenizer(architecture), device
+
+    def __call__(self, texts: Sequence[str]) -> list[Tensor]:
+        # open_clip returns only the pooled vector. The tokens' features are its last norm's output.
+        seen: list[Tensor] = []
+        last_norm = getattr(self._model, "text", self._model).ln_final
+        with last_norm.register_forward_hook(lambda _, __, output: seen.append(output)):
+            self.pooled(texts)
+        ends = self._tokenizer(list(texts)).argmax(1)
+        return [row[: end + 1].float() for row, end in zip(seen[0], ends, strict=True)]
+
+    @torch.no_grad()
+    def pooled(self, texts: Sequence[str]) -> list[Tensor]:
+        """The projected end-of-text vector, not normalised."""
+        tokens = self._tokenizer(list(texts)).to(self._device)
+        return list(self._model.encode_text(tokens).float()[:, None])
+
+
+class _WordVectors(TextEncoder):
+    """GloVe's text format: on each line a word, then its numbers. Other words are zeros."""
+
+    def __init__(self, path: Path, device: torch.device) -> None:
+        self._path, self._device = path, device
+        # Numbers are parsed on use, as instructions need a few hundred of some 400,000 words.
+        self._numbers: dict[str, str] = {}
+        try:
+            with path.open(encoding="utf-8-sig") as lines:
+                for word, *numbers in (line.split(maxsplit=1) for line in lines if line.strip()):
+                    self._numbers.setdefault(word, "".join(numbers))
+        except OSError as error:
+            raise UserError(f"cannot read the word vectors {path}: {error.strerror}") from None
+        except UnicodeDecodeError:
+            raise UserError(f"the word vectors {path} are not UTF-8 text") from None
+        self._width = len(self._numbers.get("left", "").split())
+        if not self._width:
+            raise UserError(f"{path} has no line for 'left': it must be English, in GloVe's format")
+
+    def __call__(self, texts: Sequence[str]) -> list[Tensor]:
+        sentences = (re.findall(r"\w+|[^\w\s]", text.lower()) or [""] for text in texts)
+        return [torch.tensor(list(map(self._vector, x)), device=self._device) for x in sentences]
+
+    def pooled(self, texts: Sequence[str]) -> list[Tensor]:
+        return self(texts)
+
+    def _vector(self, word: str) -> list[float]:
+        try:
+            vector = [float(x) for x in self._numbers.get(word, "0 " * self._width).split()]
+        except ValueError:
+            vector = []
+        if len(vector) != self._width:
+            raise UserError(f"{self._path}: the line for {word!r} is not {self._width} numbers")
+        return vector

@@ -18,12 +18,6 @@ class Moment(NamedTuple):
     """What πg is about to do."""
     queries_left: int
     steps_since_query: int | None
-    goal: Array
-    """Probability of each place of the flat lattice."""
-    distances: Array
-    """Of the same places, by the map."""
-    hearing: Array
-    """The navigator's scalars: how long the sound was heard and silent, and how sure it is."""
 
 
 Trigger = Callable[[Moment], bool]

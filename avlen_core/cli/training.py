@@ -4,28 +4,22 @@ from __future__ import annotations
 
 from argparse import Namespace
 
-from avlen_core.choices import STAGE_NAMES
+from avlen_core.choices import PRESETS
 from avlen_core.cli import parsing
 
 
 def add_verbs(verbs: parsing.Verbs) -> None:
     parser = parsing.add_verb(verbs, "train", _train, "Train the agent. Run it again to resume.")
     add = parser.add_argument
+    add("--out", type=parsing.path, metavar="DIR", help="default: runs/PRESET")
+    add("--preset", choices=PRESETS, help="the architecture (default: default)")
+    add("--recipe", metavar="FILE", help="YAML that changes the preset's, or `paper-laptop`")
     add(
-        "--out",
-        type=parsing.path,
-        default="runs/default",
-        metavar="DIR",
-        help="default: runs/default",
+        "--text-encoder",
+        metavar="NAME",
+        help="a Hugging Face model, open_clip:MODEL/WEIGHTS or vectors:FILE",
     )
-    add(
-        "--stage",
-        nargs="+",
-        choices=STAGE_NAMES,
-        default=STAGE_NAMES,
-        metavar="STAGE",
-        help=f"any of {', '.join(STAGE_NAMES)} (default: all)",
-    )
+    add("--stage", nargs="+", metavar="STAGE", help="only these stages of the preset")
     add("--from", dest="start", metavar="DIR", help="begin from this checkpoint, or from `shipped`")
     add("--scale", type=parsing.between(1e-6, 1e4), default=1.0, help="multiplies each budget")
     add("--device", choices=("cpu", "cuda"), default="cpu")
@@ -54,16 +48,21 @@ def _train(arguments: Namespace) -> None:
     from avlen_core.agent.checkpoint import SHIPPED
     from avlen_core.train.asking import Penalties
     from avlen_core.train.material import Material
-    from avlen_core.train.stages import Run, train
+    from avlen_core.train.recipe import RECIPES
+    from avlen_core.train.run import Run, train
     from avlen_core.train.team import assemble
 
     torch.set_num_threads(arguments.threads)
     start = arguments.start and (
         SHIPPED if arguments.start == "shipped" else parsing.path(arguments.start)
     )
+    packaged = {path.stem: path for path in RECIPES.glob("*.yaml")}
     run = Run(
-        folder=arguments.out,
+        folder=arguments.out or parsing.path(f"runs/{arguments.preset or 'default'}"),
         start=start,
+        preset=arguments.preset,
+        recipe=arguments.recipe and packaged.get(arguments.recipe, parsing.path(arguments.recipe)),
+        text_encoder=arguments.text_encoder,
         scale=arguments.scale,
         seed=arguments.seed,
         bfloat16=arguments.bfloat16,
@@ -73,5 +72,5 @@ def _train(arguments: Namespace) -> None:
     with assemble(arguments.device) as team:
         checkpoint = train(run, arguments.stage, team)
     if team.leads:
-        result = {"checkpoint": str(run.folder), "networks": sorted(checkpoint.trained)}
+        result = {"checkpoint": str(run.folder), "networks": sorted(checkpoint.model.trained)}
         parsing.show(arguments, result, f"Checkpoint: {run.folder}")

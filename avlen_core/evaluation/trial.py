@@ -111,7 +111,7 @@ class Trials:
         if self.settings.control == "other-text":
             text = next(borrowed, "")
         else:
-            text = describe(environment.route(), self.agent.checkpoint)
+            text = describe(environment.route(), self.agent.model)
         self.agent.instruct(text)
         return text
 

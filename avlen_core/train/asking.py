@@ -3,25 +3,27 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
+from typing import Any, Generic, TypeVar
 
 import numpy as np
-from torch import Tensor
 
-from avlen_core.agent.asker import asker_features
-from avlen_core.agent.checkpoint import Checkpoint
+from avlen_core.agent.default import DefaultModel
+from avlen_core.agent.model import Model
 from avlen_core.agent.narration import describe
-from avlen_core.agent.navigator import sample_action
-from avlen_core.agent.options import SpokenGuide
 from avlen_core.agent.tensors import batch_for
-from avlen_core.train.critic import critic_features
+from avlen_core.agent.triggers import Moment
+from avlen_core.train.critic import CritiquedLearner, critic_features
 from avlen_core.train.expedition import Expedition, Survey
 from avlen_core.train.material import Material
-from avlen_core.train.ppo import Learner, PpoSettings, run_ppo
+from avlen_core.train.ppo import Evaluation, Learner, PpoSettings, run_ppo
 from avlen_core.train.progress import Job
-from avlen_core.train.trajectories import Decision
-from avlen_core.types import ANSWER_STEPS, QUERY_BUDGET, Action
+from avlen_core.train.trajectories import Decision, decide
+from avlen_core.types import ANSWER_STEPS, QUERY_BUDGET, Action, Array
 
+ModelT = TypeVar("ModelT", bound=Model[Any])
 _SETTINGS = PpoSettings(learning_rate=1.5e-3, entropy=0.002, epochs=6, minibatches=4)
 
 
@@ -45,40 +47,43 @@ class Penalties:
         return self.scale * self.r_f / j if j and j < self.tau else 0.0
 
 
-class _AskerLearner(Learner):
-    def __init__(self, checkpoint: Checkpoint, penalties: Penalties) -> None:
-        super().__init__(checkpoint.asker)
-        self._checkpoint, self._penalties = checkpoint, penalties
+class AskerLearner(Learner, Generic[ModelT]):
+    def __init__(self, model: ModelT, penalties: Penalties) -> None:
+        super().__init__(model.network("asker"))
+        self.model, self._penalties = model, penalties
+
+    def inputs(self, survey: Survey, moment: Moment) -> dict[str, Array]:
+        return self.model.asker_inputs(survey.search, survey.appraisal, moment)
 
     def act(self, survey: Survey, rng: np.random.Generator) -> tuple[Action, Decision | None]:
-        search, wishes = survey.search, survey.logits - survey.boredom
-        action = sample_action(wishes, rng)
+        search, wishes = survey.search, survey.appraisal.wishes
+        action = self.model.draw(wishes, rng)
         if not search.may_ask:
             return action, None
-        moment = search.moment(survey.inputs, wishes, survey.goal, action)
-        inputs = {"features": asker_features(moment)}
-        logits = self.policy(**batch_for(self, [inputs]))[0].numpy(force=True)
-        inputs["truth"] = critic_features(survey, np.eye(len(Action))[action])
-        decision = self.choose(inputs, logits, rng)
+        moment = search.moment(wishes, action)
+        inputs = self.inputs(survey, moment)
+        logits, values, _ = self.evaluate([inputs])
+        decision = decide(inputs, logits[0].numpy(force=True), values.item(), rng)
         if not decision.choice:
             return action, decision
         search.spend_query()
         decision.reward = self._penalties.for_count(len(search.query_steps))
         decision.reward += self._penalties.for_haste(moment.steps_since_query)
-        checkpoint = self._checkpoint
-        [words] = checkpoint.text_encoder([describe(survey.environment.route(), checkpoint)])
-        search.be_guided(SpokenGuide(checkpoint.follower, words, search.memory.lattice))
+        text = describe(survey.environment.route(), self.model)
+        search.be_guided(self.model.guide(search, text))
         return survey.answer_or(action), decision
 
-    def evaluate(self, batch: dict[str, Tensor]) -> tuple[Tensor, float]:
-        return self.policy(batch["features"]), 0.0
+
+class _DefaultLearner(AskerLearner[DefaultModel], CritiquedLearner):
+    def inputs(self, survey: Survey, moment: Moment) -> dict[str, Array]:
+        truth = critic_features(survey, np.eye(len(Action))[moment.action])
+        return {**super().inputs(survey, moment), "truth": truth}
+
+    def evaluate(self, rows: Sequence[dict[str, Array]]) -> Evaluation:
+        batch = batch_for(self, rows)
+        return Evaluation(self.policy(batch["features"]), self.critic(batch["truth"]))
 
 
-def train_asker(job: Job, checkpoint: Checkpoint, material: Material, penalties: Penalties) -> None:
-    learner = _AskerLearner(checkpoint, penalties)
-    run_ppo(
-        job,
-        learner,
-        _SETTINGS,
-        lambda progress: Expedition(progress, checkpoint, material, [QUERY_BUDGET]),
-    )
+def train_asker(job: Job, model: DefaultModel, material: Material, penalties: Penalties) -> None:
+    learner = _DefaultLearner(model, penalties)
+    run_ppo(job, learner, _SETTINGS, partial(Expedition, model, material, [QUERY_BUDGET]))

@@ -1,4 +1,4 @@
-"""PPO's value function. It reads the simulator's truth, and is no part of the agent."""
+"""`default`'s value function. It reads the simulator's truth, and is no part of the agent."""
 
 from __future__ import annotations
 
@@ -9,17 +9,29 @@ from torch import Tensor, nn
 
 from avlen_core.agent.lattice import RADIUS, SIDE
 from avlen_core.agent.memory import SCALARS
-from avlen_core.train.expedition import STEP_LIMIT, Survey
+from avlen_core.train.expedition import Party, Survey
+from avlen_core.train.ppo import Learner, PpoSettings
 from avlen_core.types import Action, Array
 
-VALUE_SCALE = 10.0
+_VALUE_SCALE = 10.0
 _FEATURES = 15 + len(Action) + SCALARS
+
+
+def goal_places(survey: Survey) -> Array:
+    """(SIDE * SIDE,) true where STOP would succeed. Places beyond the lattice go to its rim."""
+    memory, episode = survey.search.memory, survey.environment.episode
+    places = np.zeros((SIDE, SIDE), bool)
+    for point in episode.scene.graph.points[episode.goal.view_points]:
+        ahead = survey.environment.pose.to_local(*point)
+        places[memory.lattice.place(*memory.pose.to_world(*ahead))] = True
+    return places.ravel()
 
 
 def critic_features(survey: Survey, proposed: Array) -> Array:
     """`proposed` is (4,) the chance of each action that πg may take here."""
-    environment, search, chances = survey.environment, survey.search, np.exp(survey.goal)
-    right = float(chances @ survey.goal_places())
+    search, environment, appraisal = survey
+    chances = np.exp(appraisal.goal)
+    right = float(chances @ goal_places(survey))
     distances, metres = search.memory.lattice.distances.ravel(), environment.distance
     seconds_left = environment.episode.sources[0].seconds - environment.steps
     best = environment.episode.paths.best_actions(environment.state)
@@ -34,13 +46,13 @@ def critic_features(survey: Survey, proposed: Array) -> Array:
         min(float(chances @ distances), 50) / 10,
         min(distances[chances.argmax()], 50) / 10,
         np.clip(seconds_left, 0, 30) / 10,
-        environment.steps / STEP_LIMIT,
+        environment.steps / Party.step_limit,
         search.queries_left > 0,
         search.queries_left / 2,
         proposed[best].sum(),
         2 * proposed[Action.STOP] * (metres > 0),
     ]
-    return np.concatenate([features, proposed, survey.inputs["scalars"]], dtype="f4")
+    return np.concatenate([features, proposed, appraisal.inputs["scalars"]], dtype="f4")
 
 
 class Critic(nn.Module):
@@ -55,5 +67,21 @@ class Critic(nn.Module):
         )
 
     def forward(self, truth: Tensor) -> Tensor:
-        value: Tensor = self.layers(truth)[:, 0].float() * VALUE_SCALE
+        value: Tensor = self.layers(truth)[:, 0].float() * _VALUE_SCALE
         return value
+
+
+class CritiquedLearner(Learner):
+    """A policy with no critic of its own, beside a `Critic`."""
+
+    def __init__(self, policy: nn.Module) -> None:
+        super().__init__(policy)
+        self.critic = Critic()
+
+    @property
+    def parts(self) -> list[nn.Module]:
+        return [self.policy, self.critic]
+
+    def rates(self, settings: PpoSettings, fraction: float) -> list[float | None]:
+        acting = fraction >= settings.critic_warm_up
+        return [settings.learning_rate * acting, settings.critic_rate]

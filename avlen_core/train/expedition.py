@@ -4,51 +4,38 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 
-from avlen_core.agent.checkpoint import Checkpoint
-from avlen_core.agent.lattice import SIDE
-from avlen_core.agent.navigator import boredom
+from avlen_core.agent.model import Appraisal, Model
 from avlen_core.agent.options import ShownGuide
-from avlen_core.agent.search import Search, perceive
-from avlen_core.agent.tensors import batch_for
+from avlen_core.agent.search import Search
 from avlen_core.sim.environment import BatchedEnvironment, Environment, Outcome
 from avlen_core.train.material import Material
 from avlen_core.train.progress import Progress
-from avlen_core.types import ANSWER_STEPS, Action, Array
+from avlen_core.types import ANSWER_STEPS, Action
 
-ENVIRONMENTS = 24
-STEP_LIMIT = 160
+UNLIMITED = 10**6
+"""A budget of queries that no search can spend."""
 _EPISODES_PER_HOUSE = 4
-_IDEAL_SHARE = 0.55
-_MUDDLED_SHARE = 0.25
+
+
+@dataclass(frozen=True)
+class Party:
+    environments: int = 24
+    """For each worker."""
+    step_limit: int = 160
 
 
 class Survey(NamedTuple):
     """One search as a step begins."""
 
-    search: Search
+    search: Search[Any]
     environment: Environment
-    inputs: dict[str, Array]
-    logits: Array
-    goal: Array
-    """The navigator's inputs, and its two outputs."""
-
-    @property
-    def boredom(self) -> Array:
-        return boredom(self.search.memory.repeats())
-
-    def goal_places(self) -> Array:
-        """(SIDE * SIDE,) true where STOP would succeed. Places beyond the lattice go to its rim."""
-        memory, episode = self.search.memory, self.environment.episode
-        places = np.zeros((SIDE, SIDE), bool)
-        for point in episode.scene.graph.points[episode.goal.view_points]:
-            ahead = self.environment.pose.to_local(*point)
-            places[memory.lattice.place(*memory.pose.to_world(*ahead))] = True
-        return places.ravel()
+    appraisal: Appraisal
 
     def with_true_advice(self, action: Action, rng: np.random.Generator) -> Action:
         """Sometimes ask, mostly in place of stopping. Answers are true moves, with a few slips."""
@@ -70,28 +57,26 @@ class Expedition:
     """Each search draws its budget of queries from `budgets`."""
 
     def __init__(
-        self, progress: Progress, checkpoint: Checkpoint, material: Material, budgets: Sequence[int]
+        self, model: Model[Any], material: Material, budgets: Sequence[int], progress: Progress
     ) -> None:
-        self._progress, self._checkpoint, self._budgets = progress, checkpoint, budgets
-        episodes = material.episodes(
-            progress.rng, _EPISODES_PER_HOUSE, _IDEAL_SHARE, _MUDDLED_SHARE
-        )
-        self._world = BatchedEnvironment(episodes, ENVIRONMENTS, STEP_LIMIT)
+        self.model, self._progress, self._budgets = model, progress, budgets
+        party = progress.job.tuned(Party())
+        self.size = party.environments
+        episodes = material.searches(progress.rng, _EPISODES_PER_HOUSE)
+        self._world = BatchedEnvironment(episodes, self.size, party.step_limit)
         self._searches = [self._begin(environment) for environment in self._world.environments]
         self._ended: deque[tuple[Outcome, int, int]] = deque(maxlen=300)
 
     @torch.no_grad()
     def survey(self) -> list[tuple[Survey, Action | None]]:
         """Perceive. Each survey comes with the move of the answer being followed, if any."""
-        checkpoint, searches = self._checkpoint, self._searches
+        searches = self._searches
         with self._progress.job.autocast():
-            perceive(searches, self._world.observations, checkpoint)
+            self.model.perceive(searches, self._world.observations)
         guided = [search.guided_action() for search in searches]
-        rows = [search.memory.navigator_inputs() for search in searches]
         with self._progress.job.autocast():
-            outputs = checkpoint.navigator(**batch_for(checkpoint.navigator, rows))
-        arrays = (output.numpy(force=True) for output in outputs)
-        columns = zip(searches, self._world.environments, rows, *arrays, strict=True)
+            appraisals = self.model.appraise(searches)
+        columns = zip(searches, self._world.environments, appraisals, strict=True)
         return list(zip(map(Survey._make, columns), guided, strict=True))
 
     def step(self, actions: Sequence[Action]) -> tuple[list[float], dict[int, Outcome]]:
@@ -111,10 +96,11 @@ class Expedition:
             "success_alone": [o.success for o, budget, _ in self._ended if not budget],
             "success_asking": [o.success for o, budget, _ in self._ended if budget],
             "queries": [queries for _, budget, queries in self._ended if budget],
+            "metres_gained": [o.geodesic - o.distance_left for o, _, _ in self._ended],
             "steps": [outcome.actions for outcome, _, _ in self._ended],
         }
         return {name: float(np.mean(column)) for name, column in columns.items() if column}
 
-    def _begin(self, environment: Environment) -> Search:
+    def _begin(self, environment: Environment) -> Search[Any]:
         episode, budget = environment.episode, int(self._progress.rng.choice(self._budgets))
-        return Search(episode.conditions.rig, episode.told_category, budget)
+        return self.model.begin(episode.conditions.rig, episode.told_category, budget)

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from avlen_core.agent.checkpoint import Checkpoint
+from avlen_core.agent.default import DefaultModel
 from avlen_core.agent.follower import BEGIN, Follower, Reading
 from avlen_core.agent.landmarks import ANCHOR_FEATURES, SURROUNDINGS, Anchors
 from avlen_core.agent.memory import Memory
@@ -23,7 +23,8 @@ from avlen_core.train.grammar import Grammar, Instruction
 from avlen_core.train.loop import optimise
 from avlen_core.train.progress import Job, Progress
 from avlen_core.train.situations import Tour
-from avlen_core.types import ROUTE_STEPS, Action, Array
+from avlen_core.train.teaching import Scenes
+from avlen_core.types import ROUTE_STEPS, Action
 
 _BATCH = 64
 _WALKS_PER_HOUSE = 16
@@ -31,8 +32,6 @@ _PROGRAMS_PER_HOUSE = 10
 _BATCHES_PER_HOUSE = 8
 _LONGEST_WALK = 8
 IGNORED = -100
-
-Scenes = list[dict[str, Array]]
 
 
 class Lesson(NamedTuple):
@@ -42,26 +41,26 @@ class Lesson(NamedTuple):
     """πl's view at each step; empty if the instruction needs none."""
 
 
-def train_follower(job: Job, checkpoint: Checkpoint) -> None:
-    follower = checkpoint.follower
-    batches = partial(grammar_lessons, checkpoint=checkpoint)
+def train_follower(job: Job, model: DefaultModel) -> None:
+    follower = model.follower
+    batches = partial(grammar_lessons, model=model)
     optimise(job, follower, batches, partial(lesson_losses, follower), 2e-3, cost=_BATCH)
 
 
-def grammar_lessons(progress: Progress, checkpoint: Checkpoint) -> Iterator[list[Lesson]]:
+def grammar_lessons(progress: Progress, model: DefaultModel) -> Iterator[list[Lesson]]:
     """Endless batches of the grammar's instructions."""
     lessons: deque[Lesson] = deque(maxlen=60_000)
     rng = progress.rng
     loose = Grammar(rng, loose=True)
     while True:
         with progress.job.autocast():
-            pairs = list(_walks(Tour(checkpoint.segmenter, rng), rng))
+            pairs = list(_walks(Tour(model.segmenter, rng), rng))
             pairs += [(loose.program(), []) for _ in range(_PROGRAMS_PER_HOUSE)]
             pairs += [(loose.small_talk(), []) for _ in range(2)]
             # Short and long texts are encoded apart, which saves padding.
             pairs.sort(key=lambda pair: len(pair[0].text))
             for part in (pairs[: len(pairs) * 2 // 3], pairs[len(pairs) * 2 // 3 :]):
-                texts = checkpoint.text_encoder([said.text for said, _ in part])
+                texts = model.text_encoder([said.text for said, _ in part])
                 lessons.extend(
                     Lesson(said, text.half().cpu(), scenes)
                     for (said, scenes), text in zip(part, texts, strict=True)

@@ -14,7 +14,7 @@ from scipy import signal
 from torch import Tensor
 from torch.nn import functional
 
-from avlen_core.agent.checkpoint import Checkpoint
+from avlen_core.agent.default import DefaultModel
 from avlen_core.agent.listener import BEARINGS, PATH_LENGTHS, RANGES, listener_inputs
 from avlen_core.audio.features import BANDS
 from avlen_core.categories import CATEGORIES
@@ -33,8 +33,8 @@ _NEW_PER_BATCH = 20
 _INPUTS = ("level", "level_difference", "phase", "spacing", "target")
 
 
-def train_listener(job: Job, checkpoint: Checkpoint, material: Material) -> None:
-    listener = checkpoint.listener
+def train_listener(job: Job, model: DefaultModel, material: Material) -> None:
+    listener = model.listener
 
     def losses(batch: dict[str, Tensor]) -> dict[str, Tensor]:
         audible, category, arrival, location, path = listener(*(batch[name] for name in _INPUTS))

@@ -1,64 +1,75 @@
-"""Training the goal map and πg by DAgger."""
+"""DAgger: πg walks, and learns the shortest path's move for each place that it comes to."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
-from avlen_core.agent.checkpoint import Checkpoint
-from avlen_core.agent.navigator import INPUTS, sample_action
-from avlen_core.train.expedition import ENVIRONMENTS, Expedition
-from avlen_core.train.loop import Replay, optimise
-from avlen_core.train.material import Material
+from avlen_core.train.expedition import Expedition, Party, Survey
+from avlen_core.train.loop import optimise
 from avlen_core.train.progress import Job, Progress
-from avlen_core.types import QUERY_BUDGET, Action
+from avlen_core.types import Action, Array
 
-BUDGETS = (0, 0, QUERY_BUDGET)
-"""πg mostly searches alone, and must also learn to make use of advice."""
-_BATCH = 64
-_TEACHER_LEADS_UNTIL = 0.06
+Example = dict[str, Array]
 
 
-def goal_loss(log_chances: Tensor, places: Tensor) -> Tensor:
-    """Cross-entropy of the goal map with the (B, places) mask of where STOP succeeds."""
-    return -(log_chances * places).sum(1).div(places.sum(1)).mean()
+@dataclass(frozen=True)
+class ImitationSettings:
+    learning_rate: float = 2e-3
+    batch: int = 64
+    replay: int = 60_000
+    teacher_until: float = 0.06
+    """Share of the budget over which the teacher hands the walking to πg."""
 
 
-def train_by_imitation(job: Job, checkpoint: Checkpoint, material: Material) -> None:
+class Pupil(Protocol):
+    policy: nn.Module
+
+    @property
+    def parts(self) -> Sequence[nn.Module]:
+        """What of `policy` learns. Each part's gradient is clipped on its own."""
+
+    def example(self, survey: Survey) -> Example: ...
+
+    def attempt(self, examples: Sequence[Example]) -> tuple[Tensor, Tensor]:
+        """Logits of the actions, and the loss of the goal estimate."""
+
+
+def imitate(job: Job, pupil: Pupil, setting_out: Callable[[Progress], Expedition]) -> None:
+    settings = job.tuned(ImitationSettings())
     outcomes: dict[str, float] = {}
 
-    def batches(progress: Progress) -> Iterator[dict[str, Tensor]]:
-        expedition, rng = Expedition(progress, checkpoint, material, BUDGETS), progress.rng
-        replay = Replay(60_000)
+    def batches(progress: Progress) -> Iterator[list[Example]]:
+        expedition, rng = setting_out(progress), progress.rng
+        replay: deque[Example] = deque(maxlen=settings.replay)
         while True:
-            teacher_share = 1 - progress.fraction / _TEACHER_LEADS_UNTIL
             actions = []
             for survey, action in expedition.survey():
                 if action is None:
                     environment = survey.environment
                     best = environment.episode.paths.best_actions(environment.state)
-                    replay.add(
-                        **{name: value.astype("f2") for name, value in survey.inputs.items()},
-                        best=np.isin(list(Action), best),
-                        goal=survey.goal_places(),
-                    )
-                    own = sample_action(survey.logits, rng)
-                    action = best[0] if rng.random() < teacher_share else own
-                    action = survey.with_true_advice(action, rng)
+                    replay.append({**pupil.example(survey), "best": np.isin(list(Action), best)})
+                    own = expedition.model.draw(survey.appraisal.logits, rng)
+                    led = progress.fraction < rng.random() * settings.teacher_until
+                    action = survey.with_true_advice(best[0] if led else own, rng)
                 actions.append(action)
             expedition.step(actions)
             outcomes.update(expedition.figures())
-            yield replay.sample(_BATCH, rng)
+            yield [replay[k] for k in rng.integers(len(replay), size=settings.batch)]
 
-    def losses(batch: dict[str, Tensor]) -> dict[str, Tensor]:
-        logits, goal = checkpoint.navigator(*(batch[name] for name in INPUTS))
+    def losses(examples: list[Example]) -> dict[str, Tensor]:
+        logits, placing = pupil.attempt(examples)
+        best = torch.from_numpy(np.stack([x["best"] for x in examples])).to(logits.device)
         # Where paths tie, any of the teacher's actions is right.
-        acting = -logits.log_softmax(1).masked_fill(~batch["best"], -1e4).logsumexp(1).mean()
-        placing = goal_loss(goal, batch["goal"])
+        acting = -logits.log_softmax(1).masked_fill(~best, -1e4).logsumexp(1).mean()
         figures = {name: torch.tensor(value) for name, value in outcomes.items()}
         return {"loss": acting + placing, "action": acting, "goal": placing, **figures}
 
-    optimise(job, checkpoint.navigator, batches, losses, learning_rate=2e-3, cost=ENVIRONMENTS)
+    cost = job.tuned(Party()).environments
+    optimise(job, pupil.policy, batches, losses, settings.learning_rate, cost, pupil.parts)

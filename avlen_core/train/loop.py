@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import numpy as np
@@ -14,6 +15,16 @@ from avlen_core.train.progress import Job, Progress
 Batch = TypeVar("Batch")
 
 
+@dataclass(frozen=True)
+class Drill:
+    """Each `batch` is drawn from the latest `replay` examples, after `fresh` more were made."""
+
+    learning_rate: float = 1e-3
+    batch: int = 64
+    fresh: int = 20
+    replay: int = 30_000
+
+
 def optimise(
     job: Job,
     network: nn.Module,
@@ -21,12 +32,13 @@ def optimise(
     losses: Callable[[Batch], dict[str, Tensor]],
     learning_rate: float,
     cost: int,
+    parts: Sequence[nn.Module] = (),
 ) -> None:
     """Train until the budget is spent. Each batch takes `cost` of it.
 
-    `losses` gives "loss", and any other figures for the curves.
+    `losses` gives "loss", and any other figures for the curves. `parts` are as for `Progress`.
     """
-    progress = Progress(job, network)
+    progress = Progress(job, network, parts)
     data = batches(progress)
     while not progress.finished:
         batch: Any = next(data)
@@ -35,7 +47,7 @@ def optimise(
         network.train()
         with job.autocast():
             figures = losses(batch)
-        progress.descend(figures["loss"], learning_rate)
+        progress.descend(figures["loss"], *[learning_rate] * max(len(parts), 1))
         network.eval()
         progress.advance(cost, {name: figure.item() for name, figure in figures.items()})
     progress.close()

@@ -31,6 +31,10 @@ class Material:
             bank = MixedSounds(bank, RecordedSounds(sounds))
         return cls(bank, tuple(read_sofa(path) for path in ears))
 
+    def searches(self, rng: np.random.Generator, per_house: int) -> Iterator[Episode]:
+        """The episodes that policies train on."""
+        return self.episodes(rng, per_house, ideal_share=0.55, muddled_share=0.25)
+
     def episodes(
         self,
         rng: np.random.Generator,
@@ -74,3 +78,17 @@ class Material:
         return normalised(
             clip + sum(np.resize(x, len(clip)) * rng.uniform(0.5, 1.5) for x in others)
         )
+
+
+@dataclass(frozen=True)
+class PlainMaterial(Material):
+    """Searches as the benchmark has them, all with a distractor or all without."""
+
+    distractors: bool = False
+
+    def searches(self, rng: np.random.Generator, per_house: int) -> Iterator[Episode]:
+        while True:
+            house = generate_house(rng)
+            for _ in range(per_house):
+                if episode := sample_episode(house, self.sounds, rng, self.distractors):
+                    yield episode

@@ -3,75 +3,93 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from avlen_core.agent.tensors import batch_for
-from avlen_core.train.critic import VALUE_SCALE, Critic
-from avlen_core.train.expedition import ENVIRONMENTS, Expedition, Survey
-from avlen_core.train.progress import Job, Progress
+from avlen_core.train.expedition import Expedition, Survey
+from avlen_core.train.progress import Descent, Job, Progress
 from avlen_core.train.trajectories import Decision, Trajectories
 from avlen_core.types import Action, Array
 
 
 @dataclass(frozen=True)
 class PpoSettings:
-    learning_rate: float
-    entropy: float
+    learning_rate: float = 2.5e-4
+    entropy: float = 0.05
     rollout_steps: int = 64
     epochs: int = 2
     minibatches: int = 8
     clip: float = 0.2
+    clips_value: bool = False
+    value_weight: float = 0.02
+    normalises_advantages: bool = True
     gamma: float = 0.99
     gae_lambda: float = 0.9
     critic_warm_up: float = 0.08
-    """Share of the budget in which the policy waits for its untrained critic."""
+    """Share of the budget in which the policy waits for a critic that is a network apart."""
     critic_rate: float = 3e-3
     quorum: float = 0.6
     """Stragglers stop their rollout once this share of the workers has finished."""
 
 
+class Evaluation(NamedTuple):
+    logits: Tensor
+    values: Tensor
+    supervised_loss: Tensor | float = 0.0
+
+
 class Learner(nn.Module, ABC):
-    """A policy, its critic, and how its choices become moves."""
+    """A policy with a critic, and how its choices become moves."""
 
     def __init__(self, policy: nn.Module) -> None:
         super().__init__()
-        self.policy, self.critic = policy, Critic()
+        self.policy = policy
+
+    @property
+    def parts(self) -> list[nn.Module]:
+        return [self.policy]
+
+    def rates(self, settings: PpoSettings, fraction: float) -> list[float | None]:
+        """Of each of `parts` in PPO's updates, when `fraction` of the budget is spent."""
+        return [settings.learning_rate]
 
     @abstractmethod
     def act(self, survey: Survey, rng: np.random.Generator) -> tuple[Action, Decision | None]:
         """The move for a search that is not following an answer, and the decision behind it."""
 
     @abstractmethod
-    def evaluate(self, batch: dict[str, Tensor]) -> tuple[Tensor, Tensor | float]:
-        """Logits for a batch of decisions' inputs, and any supervised loss on them."""
+    def evaluate(self, rows: Sequence[dict[str, Array]]) -> Evaluation:
+        """For the inputs of some decisions."""
 
-    def choose(self, inputs: dict[str, Array], logits: Array, rng: np.random.Generator) -> Decision:
-        """Sample a decision. `inputs` holds "truth" for the critic."""
-        choice = int(np.argmax(logits + rng.gumbel(size=len(logits))))
-        value = self.critic(**batch_for(self.critic, [{"truth": inputs["truth"]}])).item()
-        return Decision(inputs, choice, float(logits[choice] - np.logaddexp.reduce(logits)), value)
+    def review(self, progress: Progress, rows: Sequence[dict[str, Array]]) -> dict[str, float]:
+        """Learn anything else from a whole rollout, and give figures for the curves."""
+        return {}
 
 
 def run_ppo(
     job: Job, learner: Learner, settings: PpoSettings, setting_out: Callable[[Progress], Expedition]
 ) -> None:
-    progress = Progress(job, learner, [learner.policy, learner.critic], weight_decay=0)
+    settings = job.tuned(settings)
+    progress = Progress(job, learner, learner.parts, Descent(weight_decay=0))
     expedition, team = setting_out(progress), job.team
     trajectories = Trajectories(settings.gamma, settings.gae_lambda)
     while not progress.finished:
         # The last rollout is cut to the budget, so that more workers do not take more steps.
-        left = -((progress.done - job.budget) // (ENVIRONMENTS * team.size))
+        left = -((progress.done - job.budget) // (expedition.size * team.size))
         steps = 0
         for _ in team.race(min(settings.rollout_steps, left), settings.quorum):
             _step(learner, expedition, trajectories, progress.rng)
-            steps += ENVIRONMENTS
-        figures = _update(progress, learner, trajectories.harvest(), settings)
-        progress.advance(steps, {**figures, **expedition.figures()}, smoothing=0.5)
+            steps += expedition.size
+        decisions = trajectories.harvest()
+        figures = _update(progress, learner, decisions, settings)
+        figures |= learner.review(progress, [decision.inputs for decision in decisions])
+        progress.advance(steps, figures | expedition.figures(), smoothing=0.5)
     progress.close()
 
 
@@ -95,42 +113,47 @@ def _update(
     progress: Progress, learner: Learner, decisions: list[Decision], settings: PpoSettings
 ) -> dict[str, float]:
     advantages = np.array([decision.advantage for decision in decisions] or [0.0])
-    mean, spread = advantages.mean(), advantages.std() + 1e-3
-    rows = [
+    if settings.normalises_advantages:
+        advantages = (advantages - advantages.mean()) / (advantages.std() + 1e-3)
+    outcomes = [
         {
-            **decision.inputs,
             "choice": np.array(decision.choice),
             "log_chance": np.array(decision.log_chance, "f4"),
-            "advantage": np.array((decision.advantage - mean) / spread, "f4"),
+            "advantage": np.array(advantages[k], "f4"),
+            "value": np.array(decision.value, "f4"),
             "return": np.array(decision.advantage + decision.value, "f4"),
         }
-        for decision in decisions
+        for k, decision in enumerate(decisions)
     ]
-    acting = progress.fraction >= settings.critic_warm_up
-    rates = [settings.learning_rate * acting, settings.critic_rate]
     figures: dict[str, Tensor] = {}
     for _ in range(settings.epochs):
         # Every worker makes the same number of updates, however much it collected.
-        for part in np.array_split(progress.rng.permutation(len(rows)), settings.minibatches):
+        for part in np.array_split(progress.rng.permutation(len(decisions)), settings.minibatches):
             loss = None
             if len(part):
                 with progress.job.autocast():
-                    batch = batch_for(learner, [rows[k] for k in part])
-                    loss, figures = _losses(learner, batch, settings)
-            progress.descend(loss, *rates)
+                    evaluation = learner.evaluate([decisions[k].inputs for k in part])
+                    batch = batch_for(learner, [outcomes[k] for k in part])
+                    loss, figures = ppo_loss(evaluation, batch, settings)
+            progress.descend(loss, *learner.rates(settings, progress.fraction))
     return {name: figure.item() for name, figure in figures.items()}
 
 
-def _losses(
-    learner: Learner, batch: dict[str, Tensor], settings: PpoSettings
+def ppo_loss(
+    evaluation: Evaluation, batch: dict[str, Tensor], settings: PpoSettings
 ) -> tuple[Tensor, dict[str, Tensor]]:
-    logits, supervised = learner.evaluate(batch)
+    """The loss, and figures for the curves. `batch` is of the policy that made the rollout."""
+    logits, values, supervised = evaluation
     policy = torch.distributions.Categorical(logits=logits)
     ratio = (policy.log_prob(batch["choice"]) - batch["log_chance"]).exp()
     clipped = ratio.clamp(1 - settings.clip, 1 + settings.clip)
     gain = torch.minimum(ratio * batch["advantage"], clipped * batch["advantage"]).mean()
     entropy = policy.entropy().mean()
-    error = (learner.critic(batch["truth"]) - batch["return"]).square().mean()
-    loss = -gain - settings.entropy * entropy + error / VALUE_SCALE**2 + supervised
+    errors = (values - batch["return"]).square()
+    if settings.clips_value:
+        near = batch["value"] + (values - batch["value"]).clamp(-settings.clip, settings.clip)
+        errors = torch.maximum(errors, (near - batch["return"]).square())
+    error = errors.mean()
+    loss = -gain - settings.entropy * entropy + settings.value_weight * error / 2 + supervised
     figures = {"entropy": entropy, "value_error": error.sqrt()}
     return loss, {**figures, "clipped": (ratio != clipped).float().mean()}

@@ -7,9 +7,9 @@ import pickle
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import torch
 from torch import Tensor, nn
@@ -25,6 +25,23 @@ STATE_FORMAT = 1
 _SAVE_EVERY_SECONDS = 60
 _CURVE_POINTS = 400
 
+Settings = TypeVar("Settings")
+
+
+@dataclass(frozen=True)
+class Descent:
+    """AdamW's settings. A `grad_norm` of 0 is no limit."""
+
+    schedule: str = "trapezoid"
+    weight_decay: float = 0.02
+    eps: float = 1e-8
+    grad_norm: float = 2.0
+
+    def share_of_rate(self, fraction: float) -> float:
+        if self.schedule == "trapezoid":
+            return min(0.02 + fraction / 0.02, 1.0, 2 * (1 - fraction))
+        return (1 + math.cos(math.pi * fraction)) / 2 if self.schedule == "cosine" else 1.0
+
 
 @dataclass(frozen=True)
 class Job:
@@ -39,6 +56,13 @@ class Job:
     seed: int = 0
     bfloat16: bool = False
     team: Team = field(default_factory=Team)
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    """The stage's part of the recipe."""
+
+    def tuned(self, defaults: Settings) -> Settings:
+        """A dataclass, with the recipe's value for each field that the recipe names."""
+        given = {name: value for name, value in self.settings.items() if name in vars(defaults)}
+        return replace(defaults, **given)  # type: ignore[type-var]
 
     def autocast(self) -> AbstractContextManager[Any]:
         return torch.autocast(self.team.device.type, torch.bfloat16, enabled=self.bfloat16)
@@ -63,7 +87,7 @@ class Job:
 class Progress:
     """Trains `network` for a job, from where the job's state file left off.
 
-    Each of the network's `parts`, if given, has a learning rate of its own.
+    If `parts` of it are given, only they learn, each at a rate of its own.
     """
 
     def __init__(
@@ -71,12 +95,14 @@ class Progress:
         job: Job,
         network: nn.Module,
         parts: Sequence[nn.Module] = (),
-        weight_decay: float = 0.02,
+        descent: Descent | None = None,
     ) -> None:
         self.job, self.network = job, network.to(job.team.device)
-        self._parts = list(parts or [network])
-        groups = [{"params": list(part.parameters())} for part in self._parts]
-        self._optimiser = torch.optim.AdamW(groups, weight_decay=weight_decay, fused=True)
+        self._descent = descent = job.tuned(descent or Descent())
+        groups = [{"params": list(part.parameters())} for part in parts or [network]]
+        self._optimiser = torch.optim.AdamW(
+            groups, eps=descent.eps, weight_decay=descent.weight_decay, fused=True
+        )
         state = job.state()
         self.done: int = state["done"]
         if self.done:
@@ -108,17 +134,16 @@ class Progress:
     def finished(self) -> bool:
         return self.done >= self.job.budget
 
-    def descend(self, loss: Tensor | None, *learning_rates: float) -> None:
-        """One update, shared by all workers. The rate warms up, holds, then falls to zero."""
-        schedule = min(0.02 + self.fraction / 0.02, 1.0, 2 * (1 - self.fraction))
-        for group, rate in zip(self._optimiser.param_groups, learning_rates, strict=True):
-            group["lr"] = rate * schedule
+    def descend(self, loss: Tensor | None, *learning_rates: float | None) -> None:
+        """One update, shared by all workers. A part whose rate is None has no share in `loss`."""
         self._optimiser.zero_grad()
         if loss is not None:
             loss.backward()
-        self.job.team.average_gradients(self.network)
-        for part in self._parts:
-            nn.utils.clip_grad_norm_(part.parameters(), 2.0)
+        for group, rate in zip(self._optimiser.param_groups, learning_rates, strict=True):
+            if rate is not None:
+                group["lr"] = rate * self._descent.share_of_rate(self.fraction)
+                self.job.team.average_gradients(group["params"])
+                nn.utils.clip_grad_norm_(group["params"], self._descent.grad_norm or math.inf)
         self._optimiser.step()
 
     def advance(self, spent: int, figures: Mapping[str, float], smoothing: float = 0.98) -> None:

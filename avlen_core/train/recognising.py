@@ -10,7 +10,7 @@ from scipy import fft
 from torch import Tensor
 from torch.nn import functional
 
-from avlen_core.agent.checkpoint import Checkpoint
+from avlen_core.agent.default import DefaultModel
 from avlen_core.audio.features import binaural_features
 from avlen_core.categories import CATEGORIES
 from avlen_core.sim.sounds import SoundBank
@@ -29,8 +29,8 @@ _OCTAVES = np.log2(_FREQUENCIES + 30)
 _STOCK = 500
 
 
-def train_recogniser(job: Job, checkpoint: Checkpoint, material: Material) -> None:
-    recogniser = checkpoint.recogniser
+def train_recogniser(job: Job, model: DefaultModel, material: Material) -> None:
+    recogniser = model.recogniser
 
     def losses(batch: dict[str, Tensor]) -> dict[str, Tensor]:
         logits, category = recogniser(batch["level"]), batch["category"]

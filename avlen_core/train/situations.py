@@ -10,8 +10,9 @@ import numpy as np
 
 from avlen_core.agent.segmenter import Segmenter, View
 from avlen_core.sim.conditions import Conditions, random_conditions
+from avlen_core.sim.episodes import Episode
 from avlen_core.sim.graph import Paths, State
-from avlen_core.sim.house import generate_house
+from avlen_core.sim.house import House, generate_house
 from avlen_core.train.grammar import Sighted, Situation
 from avlen_core.types import ROUTE_STEPS, Action
 
@@ -20,11 +21,17 @@ _NOTICEABLE_METRES = 7.0
 
 
 class Tour:
-    """A new house, and one robot's way of seeing it."""
+    """A house and one robot's way of seeing it: an episode's, or new ones."""
 
-    def __init__(self, segmenter: Segmenter, rng: np.random.Generator) -> None:
-        self.house = generate_house(rng)
-        self.conditions = Conditions() if rng.random() < 0.6 else random_conditions(rng)
+    def __init__(
+        self, segmenter: Segmenter, rng: np.random.Generator, episode: Episode | None = None
+    ) -> None:
+        if episode:
+            assert isinstance(episode.scene, House)
+            self.house, self.conditions = episode.scene, episode.conditions
+        else:
+            self.house = generate_house(rng)
+            self.conditions = Conditions() if rng.random() < 0.6 else random_conditions(rng)
         self._segmenter, self._rng = segmenter, rng
         self._views: dict[State, View] = {}
         self._noticed: dict[State, list[int]] = {}

@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterator
 from functools import cache
+from typing import Any
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 from torch.nn.utils import rnn
 
-from avlen_core.agent.checkpoint import Checkpoint
 from avlen_core.agent.landmarks import sightings
+from avlen_core.agent.model import Model
 from avlen_core.agent.speaker import END, speaker_inputs
 from avlen_core.agent.tensors import batch_for, full_precision
 from avlen_core.train.grammar import Grammar, Situation
@@ -43,8 +44,8 @@ def routes(tour: Tour) -> list[tuple[Situation, dict[str, Array]]]:
     ]
 
 
-def train_speaker(job: Job, checkpoint: Checkpoint) -> None:
-    speaker = checkpoint.speaker
+def train_speaker(job: Job, model: Model[Any]) -> None:
+    speaker = model.speaker
     numbers = {word: number for number, word in enumerate(speaker.vocabulary)}
 
     def batches(progress: Progress) -> Iterator[dict[str, Tensor]]:
@@ -52,7 +53,7 @@ def train_speaker(job: Job, checkpoint: Checkpoint) -> None:
         known: deque[tuple[Situation, dict[str, Array]]] = deque(maxlen=60_000)
         while True:
             with job.autocast():
-                known.extend(routes(Tour(checkpoint.segmenter, rng)))
+                known.extend(routes(Tour(model.segmenter, rng)))
             for _ in range(_BATCHES_PER_HOUSE):
                 situations, inputs = zip(
                     *(known[k] for k in rng.integers(len(known), size=_BATCH)), strict=True

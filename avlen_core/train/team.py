@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
@@ -33,10 +33,9 @@ class Team:
             distributed.all_reduce(summed)
         return int(summed)
 
-    def average_gradients(self, network: nn.Module) -> None:
+    def average_gradients(self, parameters: Sequence[nn.Parameter]) -> None:
         if self.store is None:
             return
-        parameters = list(network.parameters())
         flat = torch.cat(
             [(torch.zeros_like(p) if p.grad is None else p.grad).flatten() for p in parameters]
         )

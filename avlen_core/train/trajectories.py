@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 from dataclasses import dataclass
 
+import numpy as np
+
 from avlen_core.types import Array
 
 
@@ -19,6 +21,14 @@ class Decision:
     discount: float = 1.0
     """On the next decision's value: gamma to the power of those steps, or 0 at the end."""
     advantage: float = 0.0
+
+
+def decide(
+    inputs: dict[str, Array], logits: Array, value: float, rng: np.random.Generator
+) -> Decision:
+    """Sample a choice."""
+    choice = int(np.argmax(logits + rng.gumbel(size=len(logits))))
+    return Decision(inputs, choice, float(logits[choice] - np.logaddexp.reduce(logits)), value)
 
 
 class Trajectories:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from avlen_core.agent.checkpoint import Checkpoint
+from avlen_core.agent.model import Model
 from avlen_core.agent.segmenter import picture_tensor, sample_picture
 from avlen_core.categories import LABELS, OBJECTS, WALL
 from avlen_core.sim.conditions import random_conditions
@@ -25,8 +26,8 @@ _PICTURES_PER_HOUSE = 96
 _USES_PER_PICTURE = 2
 
 
-def train_segmenter(job: Job, checkpoint: Checkpoint) -> None:
-    segmenter = checkpoint.segmenter
+def train_segmenter(job: Job, model: Model[Any]) -> None:
+    segmenter = model.segmenter
     # Walls and floors fill most pixels, and matter least.
     weights = torch.where(torch.arange(len(LABELS)) < WALL, 1.0, 0.35).to(job.team.device)
 

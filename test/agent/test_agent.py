@@ -6,7 +6,6 @@ import pytest
 
 from avlen_core.agent import Agent, Move, Option, Question
 from avlen_core.agent.asker import Asker
-from avlen_core.agent.hearing import hear
 from avlen_core.errors import UserError
 from avlen_core.sim.conditions import Conditions
 from avlen_core.sim.environment import Environment
@@ -49,8 +48,9 @@ def test_an_unanswered_question_costs_no_step_and_changes_no_move(checkpoint, ag
 
 def test_a_small_chance_of_asking_comes_true_and_repeats_with_the_seed(checkpoint):
     hesitant = copy.copy(checkpoint)
-    hesitant.asker = Asker()
-    hesitant.asker.by_action.data[:] = -1.5
+    hesitant.model = copy.copy(checkpoint.model)
+    hesitant.model.asker = Asker()
+    hesitant.model.asker.by_action.data[:] = -1.5
     runs = [play(Agent(hesitant, "learned"), environment(), 15)[1] for _ in range(2)]
     assert runs[0] == runs[1] and runs[0]
 
@@ -127,7 +127,7 @@ def test_bad_input_is_named(agent):
 
 def test_the_listener_hears_alone_what_it_hears_in_a_batch(checkpoint):
     audio, ears = [environment(index).observation.audio for index in (0, 1)], Conditions().rig.ears
-    [alone] = hear(checkpoint, audio[:1], [ears], [None])
-    together, _ = hear(checkpoint, audio, [ears] * 2, [None] * 2)
+    [alone] = checkpoint.model.hear(audio[:1], [ears], [None])
+    together, _ = checkpoint.model.hear(audio, [ears] * 2, [None] * 2)
     for one, other in zip(alone, together, strict=True):
         assert one == pytest.approx(other, abs=1e-4)

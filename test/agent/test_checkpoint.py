@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from avlen_core.agent import Agent, Checkpoint
-from avlen_core.agent.checkpoint import NEEDED, SHIPPED
+from avlen_core.agent.checkpoint import SHIPPED
 from avlen_core.errors import UserError
 
 
@@ -20,11 +20,12 @@ def test_the_shipped_weights_are_small():
 
 
 def test_a_saved_checkpoint_loads_whole(checkpoint, tmp_path):
-    checkpoint.save(tmp_path, NEEDED)
+    names = checkpoint.model.NETWORKS
+    checkpoint.save(tmp_path, names)
     loaded = Checkpoint.load(tmp_path)
-    assert loaded.config == checkpoint.config and loaded.trained == set(NEEDED)
-    for name in NEEDED:
-        before, after = (c.network(name).state_dict() for c in (checkpoint, loaded))
+    assert loaded.config == checkpoint.config and loaded.model.trained == set(names)
+    for name in names:
+        before, after = (c.model.network(name).state_dict() for c in (checkpoint, loaded))
         assert all(torch.equal(before[key], after[key]) for key in before)
 
 
@@ -41,6 +42,7 @@ def test_a_config_saved_on_windows_opens(checkpoint, folder, encoding):
         ({"format": 99}, "needs a newer avlen_ros"),
         ({"text_encodr": "x"}, "did you mean 'text_encoder'"),
         ({"categories": ["sink"]}, "cannot run its categories"),
+        ({"preset": "papr"}, "did you mean 'paper'"),
         ({"sizes": {}}, "wrong sizes"),
         ({"vocabulary": ["go"]}, "speaker.safetensors does not fit"),
     ],

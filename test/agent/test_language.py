@@ -34,7 +34,7 @@ def trips(checkpoint, houses):
         start = State(int(rng.integers(len(house.graph.points))), int(rng.integers(4)))
         states, actions = Paths(house.graph, goal).follow(start, 4)
         frames = [house.sight.render(house.graph.pose(state), Camera()) for state in states]
-        text = describe(Route(tuple(actions), tuple(frames), Camera()), checkpoint)
+        text = describe(Route(tuple(actions), tuple(frames), Camera()), checkpoint.model)
         trips.append((house, start, actions[:3], text))
     return trips
 

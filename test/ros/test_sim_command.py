@@ -32,6 +32,17 @@ def test_the_same_seed_gives_the_same_episodes_as_without_ros(avlen, tmp_path):
     assert not processes_in(namespace)
 
 
+def test_a_checkpoint_of_the_paper_preset_drives_an_episode(avlen, paper_run, tmp_path):
+    episodes = "--checkpoint", paper_run, "--trigger", "before-stop", "--episodes", 1
+    outputs = "--results", tmp_path / "ros.json", "--video", tmp_path / "demo.mp4"
+    run = command(fresh_namespace(), *episodes, *outputs)
+    done = subprocess.run(run, timeout=3 * PATIENCE, **PIPES)
+    assert done.returncode == 0, done.stderr
+    avlen("eval", *episodes, "--out", tmp_path / "plain.json")
+    [record] = read_results(tmp_path / "ros.json")
+    assert record.dialogue and [record] == read_results(tmp_path / "plain.json")
+
+
 def test_ctrl_c_leaves_no_process_and_no_traceback():
     namespace = fresh_namespace()
     endless = command(namespace, "--episodes", 999)

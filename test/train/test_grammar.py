@@ -15,7 +15,7 @@ from avlen_core.types import Action
 @pytest.fixture(scope="module")
 def described(checkpoint):
     rng = np.random.default_rng(0)
-    situations = [s for _ in range(6) for s, _ in routes(Tour(checkpoint.segmenter, rng))]
+    situations = [s for _ in range(6) for s, _ in routes(Tour(checkpoint.model.segmenter, rng))]
     return [(situation, Grammar(rng).describe(situation)) for situation in situations]
 
 

@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
+import torch
 
 from avlen_core.train.asking import Penalties
+from avlen_core.train.ppo import Evaluation, PpoSettings, ppo_loss
 from avlen_core.train.trajectories import Decision, Trajectories
 
 PAPERS = Penalties(scale=1)
@@ -52,3 +54,13 @@ def test_an_option_cut_by_the_rollouts_end_goes_on_in_the_next():
     assert trajectories.harvest() == []
     trajectories.reward(0, 8, ended=True)
     assert [option.advantage for option in trajectories.harvest()] == [5]
+
+
+@pytest.mark.parametrize(("clips_value", "squared_error"), [(False, 1.0), (True, 1.8**2)])
+def test_ppos_loss_on_worked_values(clips_value, squared_error):
+    # The choice's chance has doubled to 0.5, and the value has gone from 0 to 1 of a return of 2.
+    before = {"choice": 0, "log_chance": np.log(0.25), "advantage": 3.0, "value": 0, "return": 2}
+    settings = PpoSettings(entropy=0.05, value_weight=0.5, clips_value=clips_value)
+    batch = {name: torch.tensor([value]) for name, value in before.items()}
+    loss, _ = ppo_loss(Evaluation(torch.zeros(1, 2), torch.ones(1)), batch, settings)
+    assert loss.item() == pytest.approx(-1.2 * 3 - 0.05 * np.log(2) + 0.5 * squared_error / 2)

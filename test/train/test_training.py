@@ -10,10 +10,11 @@ import torch
 from safetensors.torch import load_file
 from torch.distributed import TCPStore
 
-from avlen_core.agent.checkpoint import NETWORKS, SHIPPED
-from avlen_core.choices import STAGE_NAMES
+from avlen_core.agent.checkpoint import SHIPPED
+from avlen_core.agent.default import DefaultModel
 from avlen_core.train.loop import optimise
 from avlen_core.train.progress import Job
+from avlen_core.train.recipe import read_recipe
 
 # Trains the speaker, saving after every batch, and dies in the middle of its third state file.
 KILLED_WHILE_SAVING = """
@@ -43,8 +44,8 @@ def same(first, second):
 def test_every_stage_runs_from_scratch_and_the_result_plays(avlen, tmp_path, limit_steps):
     limit_steps(30)
     command = "train", "--out", tmp_path, "--scale", 0.0005
-    assert avlen(*command)["networks"] == sorted(NETWORKS)
-    for stage in STAGE_NAMES:
+    assert avlen(*command)["networks"] == sorted(DefaultModel.NETWORKS)
+    for stage in read_recipe("default", None)["stages"]:
         assert done(tmp_path, stage) > 0
         assert list((tmp_path / "curves" / stage).glob("events.out.tfevents.*"))
     written = {path: path.stat().st_mtime_ns for path in tmp_path.glob("*.safetensors")}
@@ -112,4 +113,4 @@ def test_cuda_is_refused_without_a_gpu(refusal, tmp_path):
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 def test_every_stage_runs_on_a_gpu(avlen, tmp_path):
     trained = avlen("train", "--out", tmp_path, "--scale", 0.0005, "--device", "cuda")
-    assert trained["networks"] == sorted(NETWORKS)
+    assert trained["networks"] == sorted(DefaultModel.NETWORKS)

@@ -10,7 +10,8 @@ from safetensors.torch import save_file
 
 from avlen_core.agent.checkpoint import SHIPPED
 from avlen_core.train.progress import Progress
-from avlen_core.train.stages import Run, stages, train
+from avlen_core.train.recipe import read_recipe
+from avlen_core.train.run import Run, train
 from avlen_core.train.team import assemble
 
 folder, budget = Path(sys.argv[1]), int(sys.argv[2])
@@ -27,7 +28,7 @@ def close(progress):
 
 Progress.close = close
 with assemble("cpu") as team:
-    scale = budget / stages(Run(folder))["ppo"].budget
+    scale = budget / read_recipe("default", None)["stages"]["ppo"]["budget"]
     train(Run(folder / "run", start=SHIPPED, scale=scale), ["ppo"], team)
     steps = 0
     for _ in team.race(40, quorum=0.5):

@@ -1,0 +1,102 @@
+"""What a preset must provide. The agent, the trainers and the nodes know no more of it."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from functools import cached_property
+from typing import ClassVar, Generic, NamedTuple
+
+import numpy as np
+import torch
+from torch import nn
+
+from avlen_core.agent.belief import Belief
+from avlen_core.agent.config import AgentConfig
+from avlen_core.agent.options import Guide
+from avlen_core.agent.search import MemoryT, Search
+from avlen_core.agent.segmenter import Segmenter
+from avlen_core.agent.speaker import Speaker
+from avlen_core.agent.tensors import device_of
+from avlen_core.agent.text import TextEncoder, load_text_encoder
+from avlen_core.agent.triggers import Moment
+from avlen_core.types import Action, Array, Observation, Pose, Rig
+
+ORACLE = ("segmenter", "speaker")
+"""The networks of the simulated oracle, which is the same for every preset."""
+
+
+class Appraisal(NamedTuple):
+    """πg's view of one step of one search."""
+
+    inputs: dict[str, Array]
+    goal: Array
+    """The goal estimate, in the preset's own form."""
+    logits: Array
+    boredom: Array | float = 0.0
+    """To subtract from the logits, for moves that were tried here before."""
+    value: float = 0.0
+    """For a preset whose πg has a critic of its own."""
+
+    @property
+    def wishes(self) -> Array:
+        return self.logits - self.boredom
+
+
+class Model(ABC, Generic[MemoryT]):
+    """A preset's networks, and how they serve searches. Those in `trained` are not random."""
+
+    NETWORKS: ClassVar[tuple[str, ...]]
+    temperature: float
+
+    def __init__(self, config: AgentConfig) -> None:
+        self.config = config
+        self.segmenter = Segmenter(**config.sizes["segmenter"])
+        self.speaker = Speaker(config.vocabulary, **config.sizes["speaker"])
+        self.trained: set[str] = set()
+
+    def network(self, name: str) -> nn.Module:
+        network: nn.Module = getattr(self, name)
+        return network
+
+    def to(self, device: torch.device) -> None:
+        """Move the networks. Call it before the text encoder is first used."""
+        for name in self.NETWORKS:
+            self.network(name).to(device)
+
+    @cached_property
+    def text_encoder(self) -> TextEncoder:
+        """Loaded, and downloaded if need be, on first use."""
+        return load_text_encoder(self.config.text_encoder, device_of(self.speaker))
+
+    def draw(self, logits: Array, rng: np.random.Generator) -> Action:
+        """Sample πg's move."""
+        return Action(int(np.argmax(logits / self.temperature + rng.gumbel(size=len(logits)))))
+
+    @abstractmethod
+    def begin(self, rig: Rig, category: str | None, budget: int) -> Search[MemoryT]: ...
+
+    @abstractmethod
+    def perceive(
+        self, searches: Sequence[Search[MemoryT]], observations: Sequence[Observation]
+    ) -> None:
+        """Add each search's observation to its memory, running the networks once for all."""
+
+    @abstractmethod
+    def appraise(self, searches: Sequence[Search[MemoryT]]) -> list[Appraisal]: ...
+
+    @abstractmethod
+    def belief(self, search: Search[MemoryT], appraisal: Appraisal, odometry: Pose) -> Belief: ...
+
+    @abstractmethod
+    def asker_inputs(
+        self, search: Search[MemoryT], appraisal: Appraisal, moment: Moment
+    ) -> dict[str, Array]: ...
+
+    @abstractmethod
+    def wants_to_ask(self, inputs: dict[str, Array], rng: np.random.Generator) -> bool:
+        """πq's choice outside training."""
+
+    @abstractmethod
+    def guide(self, search: Search[MemoryT], text: str) -> Guide:
+        """πl, set to follow `text` from this step."""

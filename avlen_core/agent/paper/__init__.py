@@ -1,0 +1,1 @@
+"""The `paper` preset: AVLEN's networks as published."""

@@ -1,0 +1,1 @@
+"""The stages of the `paper` preset. Their settings come from its recipe."""

@@ -1,0 +1,80 @@
+"""Training the goal descriptor off-policy, on single seconds heard anywhere in a house."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import islice
+
+import numpy as np
+from torch import Tensor
+from torch.nn import functional
+
+from avlen_core.agent.paper.model import PaperModel
+from avlen_core.agent.paper.senses import Senses
+from avlen_core.categories import CATEGORIES
+from avlen_core.sim.episodes import Episode
+from avlen_core.sim.graph import State
+from avlen_core.sim.soundscape import record
+from avlen_core.train.loop import Drill, Replay, optimise
+from avlen_core.train.material import Material
+from avlen_core.train.progress import Job, Progress
+from avlen_core.types import Array, Pose
+
+_SECONDS_PER_EPISODE = 8
+
+
+def offset_of_goal(episode: Episode, pose: Pose) -> Array:
+    """(2,) the locator's target: metres forward and to the left, in a straight line."""
+    return np.array(pose.to_local(*episode.goal.position[:2]), "f4")
+
+
+def train_classifier(job: Job, model: PaperModel, material: Material) -> None:
+    def losses(batch: dict[str, Tensor]) -> dict[str, Tensor]:
+        logits = model.classifier(batch["spectrogram"])
+        right = (logits.argmax(1) == batch["category"]).float().mean()
+        return {"loss": functional.cross_entropy(logits, batch["category"]), "right": right}
+
+    drill, batches = job.tuned(Drill()), partial(_batches, model.senses, material)
+    optimise(job, model.classifier, batches, losses, drill.learning_rate, drill.batch)
+
+
+def train_locator(job: Job, model: PaperModel, material: Material) -> None:
+    locator = model.navigator.locator
+
+    def losses(batch: dict[str, Tensor]) -> dict[str, Tensor]:
+        offsets = locator(batch["spectrogram"], batch["told"])
+        metres = (offsets - batch["offset"]).norm(dim=1).median()
+        return {"loss": functional.mse_loss(offsets, batch["offset"]), "metres": metres}
+
+    drill, batches = job.tuned(Drill()), partial(_batches, model.senses, material)
+    optimise(job, locator, batches, losses, drill.learning_rate, drill.batch)
+
+
+def _batches(senses: Senses, material: Material, progress: Progress) -> Iterator[dict[str, Tensor]]:
+    drill, rng = progress.job.tuned(Drill()), progress.rng
+    replay, seconds = Replay(drill.replay), _audible_seconds(senses, material, rng)
+    while True:
+        for second in islice(seconds, drill.fresh):
+            replay.add(**second)
+        yield replay.sample(drill.batch, rng)
+
+
+def _audible_seconds(
+    senses: Senses, material: Material, rng: np.random.Generator
+) -> Iterator[dict[str, Array]]:
+    for episode in material.searches(rng, per_house=16):
+        scene, metres = episode.scene, episode.paths.metres
+        for _ in range(_SECONDS_PER_EPISODE):
+            node = rng.choice(np.flatnonzero(metres <= rng.choice([3, 8, 16, 60])))
+            pose = scene.graph.pose(State(int(node), int(rng.integers(4))))
+            second = int(rng.integers(episode.sources[0].seconds))
+            audio = record(scene.acoustics, episode.sources, second, pose, episode.conditions, rng)
+            heard = senses.of_sound(audio, episode.told_category)
+            if heard["spectrogram"].any():
+                yield {
+                    "spectrogram": heard["spectrogram"].astype("f2"),
+                    "told": heard["told"],
+                    "category": np.array(CATEGORIES.index(episode.category)),
+                    "offset": offset_of_goal(episode, pose),
+                }

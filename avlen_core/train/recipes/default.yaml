@@ -1,0 +1,23 @@
+# The recipe of the shipped weights.
+format: 1
+text_encoder: sentence-transformers/all-MiniLM-L6-v2
+sizes:
+  segmenter: {widths: [48, 96, 160]}
+  listener: {channels: 128, width: 384}
+  recogniser: {widths: [16, 32, 48, 64, 96]}
+  navigator: {channels: 32, width: 192}
+  follower: {text_width: 384, width: 192}
+  speaker: {width: 160}
+  asker: {width: 64}
+stages:
+  # Budgets in examples.
+  segmenter: {budget: 528_000}
+  listener: {budget: 1_024_000}
+  recogniser: {budget: 448_000}
+  speaker: {budget: 384_000}
+  follower: {budget: 576_000}
+  # Budgets in environment steps.
+  imitation: {budget: 200_000}
+  ppo: {budget: 120_000}
+  follower-rollouts: {budget: 12_000}
+  asker: {budget: 150_000}

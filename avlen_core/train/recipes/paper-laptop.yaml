@@ -1,0 +1,42 @@
+# Changes to paper.yaml for about an hour of one core: the same layers, narrower and on smaller
+# pictures, with MiniLM in CLIP's place and a warm start by imitation.
+format: 1
+text_encoder: sentence-transformers/all-MiniLM-L6-v2
+sizes:
+  senses: {picture: 32}
+  encoders: {widths: [8, 16, 32, 64], groups: 2}
+  locator: {widths: [8, 16, 32, 64], groups: 2}
+  classifier: {widths: [16, 32, 64, 128]}
+  transformer: {width: 128}
+  navigator: {temperature: 0.5}
+stages:
+  # The oracle comes with --from shipped.
+  segmenter: {budget: 0}
+  speaker: {budget: 0}
+  category: {budget: 48_000, batch: 64, fresh: 24, learning_rate: 2.0e-3, schedule: trapezoid}
+  location: {budget: 160_000, batch: 32, fresh: 16, learning_rate: 1.5e-3, schedule: trapezoid}
+  imitation: &imitation
+    budget: 70_000
+    learning_rate: 5.0e-4
+    schedule: trapezoid
+    batch: 48
+    step_limit: 40
+  ppo: {budget: 0}
+  imitation-memory: {<<: *imitation, budget: 50_000, step_limit: 60, teacher_until: 0.1}
+  ppo-memory: &ppo
+    budget: 24_000
+    learning_rate: 5.0e-5
+    entropy: 0.01
+    value_weight: 0.05
+    clips_value: false
+    normalises_advantages: true
+    environments: 16
+    step_limit: 60
+    rollout_steps: 48
+    minibatches: 4
+    location_rate: 1.0e-4
+    location_passes: 1
+  follower: {budget: 16_000, learning_rate: 5.0e-4, fresh: 16, batch: 16, step_limit: 60}
+  follower-rollouts: {budget: 3_000, learning_rate: 1.0e-4, batch: 16, step_limit: 60}
+  asker: &asker {budget: 2_400, rollout_steps: 50, step_limit: 60, learning_rate: 1.0e-3}
+  asker-memory: *asker

@@ -1,0 +1,134 @@
+"""A training run: it takes a folder through the stages of a recipe."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+import torch
+
+from avlen_core.agent.checkpoint import Checkpoint
+from avlen_core.agent.config import AgentConfig
+from avlen_core.agent.model import ORACLE
+from avlen_core.agent.text import load_text_encoder
+from avlen_core.errors import UserError, unknown_name
+from avlen_core.train.asking import Penalties
+from avlen_core.train.material import Material
+from avlen_core.train.phrases import vocabulary
+from avlen_core.train.progress import Job
+from avlen_core.train.recipe import Recipe, read_recipe
+from avlen_core.train.stages import stages
+from avlen_core.train.team import Team
+
+
+@dataclass(frozen=True)
+class Run:
+    folder: Path
+    """Receives the checkpoint, `state/` for resuming and `curves/` for TensorBoard."""
+    start: Path | None = None
+    """A checkpoint to begin from, when `folder` holds none yet."""
+    preset: str | None = None
+    """None is that of `folder` or of `start`, or else `default`."""
+    recipe: Path | None = None
+    """Changes to the preset's recipe."""
+    text_encoder: str | None = None
+    scale: float = 1.0
+    """Multiplies every stage's budget."""
+    seed: int = 0
+    bfloat16: bool = False
+    material: Material = field(default_factory=Material)
+    penalties: Penalties = field(default_factory=Penalties)
+
+
+@contextmanager
+def _without_denormals() -> Iterator[None]:
+    """They make a CPU several times slower."""
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
+
+
+@_without_denormals()
+def train(run: Run, names: Sequence[str] | None, team: Team) -> Checkpoint:
+    """Run the named stages, or all, in order. Each resumes, and a finished one is skipped."""
+    torch.manual_seed(run.seed)
+    resuming = (run.folder / "config.json").exists()
+    # No worker may look again until all have looked, as the leader is about to write.
+    if team.total(resuming) not in (0, team.size):
+        raise UserError(f"the workers do not share the folder {run.folder}")
+    checkpoint, recipe = _open(run, resuming)
+    model, settings = checkpoint.model, recipe["stages"]
+    model.to(team.device)
+    known = stages(model, run.material, run.penalties)
+    for name in names or ():
+        if name not in known:
+            raise unknown_name(f"stage of the {model.config.preset} preset", name, known)
+        if not settings[name]["budget"]:
+            raise UserError(f"the stage {name} has a budget of 0: give it one with --recipe")
+    chosen = {k: v for k, v in known.items() if k in (names or known) and settings[k]["budget"]}
+    available = set(model.trained)
+    for name, stage in chosen.items():
+        if missing := [network for network in stage.needs if network not in available]:
+            raise UserError(
+                f"the stage {name} needs a trained {missing[0]}: train it, or use --from"
+            )
+        available.add(stage.trains)
+    if any(stage.trains in ("follower", "asker") for stage in chosen.values()):
+        # If the text encoder cannot be had, say so now and not after days of πg.
+        model.text_encoder(["left"])
+    if team.leads and not resuming:
+        run.folder.mkdir(parents=True, exist_ok=True)
+        checkpoint.save(run.folder, sorted(model.trained))
+    for name, stage in chosen.items():
+        budget = max(round(settings[name]["budget"] * run.scale), 1)
+        publish = partial(checkpoint.save, run.folder, [stage.trains])
+        job = Job(name, run.folder, budget, publish, run.seed, run.bfloat16, team, settings[name])
+        if job.state()["done"] < budget:
+            stage.run(job, model)
+            model.trained.add(stage.trains)
+    return checkpoint
+
+
+def _open(run: Run, resuming: bool) -> tuple[Checkpoint, Recipe]:
+    source = run.folder if resuming else run.start
+    old = Checkpoint.load(source, needed=()) if source else None
+    preset = run.preset or (old.config.preset if old else "default")
+    alike = old.config if old and old.config.preset == preset else None
+    recipe = read_recipe(preset, run.recipe, alike)
+    encoder, sizes = run.text_encoder or recipe["text_encoder"], recipe["sizes"]
+    if encoder != read_recipe(preset, None, alike)["text_encoder"]:
+        text = load_text_encoder(encoder, torch.device("cpu"))
+        [features] = (text.pooled if preset == "paper" else text)(["left"])
+        sizes = sizes | {"follower": sizes["follower"] | {"text_width": features.shape[1]}}
+    words = old.config.vocabulary if old else vocabulary()
+    config = AgentConfig(preset=preset, text_encoder=encoder, sizes=sizes, vocabulary=words)
+    if old and config == old.config:
+        return old, recipe
+    if resuming:
+        raise UserError(
+            f"{run.folder} holds a run of another preset, text encoder or size: use a new --out"
+        )
+    checkpoint = Checkpoint(config)
+    if old:
+        _inherit(checkpoint, old)
+    return checkpoint, recipe
+
+
+def _inherit(new: Checkpoint, old: Checkpoint) -> None:
+    """Take over the trained networks that still fit. Presets have only the oracle in common."""
+    names = set(old.model.trained)
+    if new.config.preset != old.config.preset:
+        names &= set(ORACLE)
+    if new.config.text_encoder != old.config.text_encoder:
+        names.discard("follower")
+    for name in names:
+        weights, network = old.model.network(name).state_dict(), new.model.network(name)
+        shapes = [{k: v.shape for k, v in x.items()} for x in (weights, network.state_dict())]
+        if shapes[0] == shapes[1]:
+            network.load_state_dict(weights)
+            new.model.trained.add(name)

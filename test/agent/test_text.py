@@ -1,0 +1,45 @@
+import pytest
+import torch
+
+from avlen_core.agent.text import load_text_encoder
+from avlen_core.errors import UserError
+
+CPU = torch.device("cpu")
+
+
+@pytest.fixture
+def vectors(tmp_path):
+    def load(text, encoding="utf-8", newline="\n"):
+        (tmp_path / "words.txt").write_text(text, encoding, newline=newline)
+        return load_text_encoder(f"vectors:{tmp_path / 'words.txt'}", CPU)
+
+    return load
+
+
+@pytest.mark.parametrize(("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n")])
+def test_word_vectors_keep_the_order_and_give_zeros_for_other_words(vectors, encoding, newline):
+    encoder = vectors("turn 1 2\nleft 3 4\n\n, 5 6\n", encoding, newline)
+    [words] = encoder.pooled(["Turn LEFT, robot"])
+    assert words.tolist() == [[1, 2], [3, 4], [5, 6], [0, 0]]
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding", "message"),
+    [
+        ("links 1 2", "utf-8", "must be English"),
+        ("left 1 2", "utf-16", "not UTF-8"),
+        ("left 1 2\nturn 1", "utf-8", "'turn' is not 2 numbers"),
+    ],
+)
+def test_wrong_word_vectors_are_explained(vectors, text, encoding, message):
+    with pytest.raises(UserError, match=message):
+        vectors(text, encoding)(["turn left"])
+
+
+def test_another_text_encoder_starts_a_new_follower_and_keeps_the_rest(avlen, tmp_path):
+    (tmp_path / "words.txt").write_text("left 1 0 0\nright 0 1 0\n")
+    options = "--text-encoder", f"vectors:{tmp_path / 'words.txt'}", "--out", tmp_path / "run"
+    trained = avlen("train", "--from", "shipped", *options, "--stage", "follower", "--scale", 1e-4)
+    assert {"navigator", "follower"} <= set(trained["networks"])
+    [row] = avlen("follow", "turn left", "--checkpoint", tmp_path / "run")
+    assert row["instruction"] == "turn left"
