@@ -36,7 +36,7 @@ stages:
     minibatches: 4
     location_rate: 1.0e-4
     location_passes: 1
-  follower: {budget: 16_000, learning_rate: 5.0e-4, fresh: 16, batch: 16, step_limit: 60}
-  follower-rollouts: {budget: 3_000, learning_rate: 1.0e-4, batch: 16, step_limit: 60}
-  asker: &asker {budget: 2_400, rollout_steps: 50, step_limit: 60, learning_rate: 1.0e-3}
+  follower: {budget: 12_000, learning_rate: 5.0e-4, fresh: 16, batch: 16, step_limit: 60}
+  follower-rollouts: {budget: 1_500, learning_rate: 1.0e-4, batch: 16, step_limit: 60}
+  asker: &asker {budget: 1_200, rollout_steps: 50, step_limit: 60, learning_rate: 1.0e-3}
   asker-memory: *asker
