@@ -47,12 +47,14 @@ class Checkpoint:
         except UserError as error:
             raise UserError(f"{folder}: {error}") from None
         model = checkpoint.model
+        if needed is None:
+            needed = [name for name in model.NETWORKS if name != "asker"]
         for name in model.NETWORKS:
             path = folder / f"{name}.safetensors"
             if path.exists():
                 _load_weights(model.network(name), path)
                 model.trained.add(name)
-            elif name != "asker" if needed is None else name in needed:
+            elif name in needed:
                 raise UserError(f"{folder} has no {path.name}: `avlen train` makes it")
         return checkpoint
 

@@ -45,11 +45,16 @@ def _sampling(camera: Camera) -> tuple[Array, Array]:
     return pixels, camera.rays().reshape(3, -1).take(pixels, axis=1)
 
 
+def usable_depth(depth: Array) -> Array:
+    """float32 metres, at most MAX_DEPTH, and 0 where invalid."""
+    depth = depth.astype("f4")
+    return np.where(np.isfinite(depth), depth, np.float32(0)).clip(0, MAX_DEPTH)
+
+
 def sample_picture(frame: Frame, camera: Camera) -> Picture:
     """Bring a frame of any size to the network's."""
     pixels, rays = _sampling(camera)
-    depth = frame.depth.take(pixels).astype("f4")
-    depth = np.where(np.isfinite(depth), depth, np.float32(0)).clip(0, MAX_DEPTH)
+    depth = usable_depth(frame.depth.take(pixels))
     points = rays * depth
     points[2] += camera.mount_height
     return Picture(frame.colour.reshape(-1, 3).take(pixels, axis=0), depth, points)

@@ -8,11 +8,10 @@ import numpy as np
 import torch
 from torch.nn import functional
 
+from avlen_core.agent.segmenter import MAX_DEPTH, usable_depth
 from avlen_core.audio.spectrogram import SHAPE, spectrogram
 from avlen_core.categories import CATEGORIES
 from avlen_core.types import Action, Array, Observation
-
-MAX_DEPTH = 10.0
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,7 @@ class Senses:
     ) -> dict[str, Array]:
         """The sound, the "previous" move as one-hot, and RGB-D from 0 to 1 in "picture"."""
         colour, depth = observation.frame
-        depth = np.where(np.isfinite(depth), depth, 0).clip(0, MAX_DEPTH) / MAX_DEPTH
+        depth = usable_depth(depth) / MAX_DEPTH
         planes = np.concatenate([colour.transpose(2, 0, 1) / 255, depth[None]], dtype="f4")
         picture = functional.adaptive_avg_pool2d(torch.from_numpy(planes), self.picture).numpy()
         moves = np.array([action == previous for action in Action], "f4")
