@@ -5,6 +5,7 @@ stages:
   speaker: {budget: 64}
   category: {budget: 16, batch: 8}
   location: {budget: 16, batch: 8}
+  encoders: {budget: 16, batch: 8}
   imitation: &imitation {budget: 8, batch: 4, environments: 4}
   ppo: &ppo {budget: 24, environments: 2, rollout_steps: 6, location_passes: 2}
   imitation-memory: *imitation

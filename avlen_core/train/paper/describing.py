@@ -12,7 +12,7 @@ from torch.nn import functional
 
 from avlen_core.agent.paper.model import PaperModel
 from avlen_core.agent.paper.senses import Senses
-from avlen_core.categories import CATEGORIES
+from avlen_core.errors import UserError
 from avlen_core.sim.episodes import Episode
 from avlen_core.sim.graph import State
 from avlen_core.sim.soundscape import record
@@ -63,18 +63,28 @@ def _batches(senses: Senses, material: Material, progress: Progress) -> Iterator
 def _audible_seconds(
     senses: Senses, material: Material, rng: np.random.Generator
 ) -> Iterator[dict[str, Array]]:
+    for episode, state, audio in heard_anywhere(material, rng):
+        if episode.category not in senses.categories:
+            raise UserError("this checkpoint has SoundSpaces' categories, so it needs --data")
+        heard = senses.of_sound(audio, episode.told_category)
+        if heard["spectrogram"].any():
+            yield {
+                "spectrogram": heard["spectrogram"].astype("f2"),
+                "told": heard["told"],
+                "category": np.array(senses.categories.index(episode.category)),
+                "offset": offset_of_goal(episode, episode.scene.graph.pose(state)),
+            }
+
+
+def heard_anywhere(
+    material: Material, rng: np.random.Generator
+) -> Iterator[tuple[Episode, State, Array]]:
+    """Seconds of sound from all over a scene, most of them from near the goal."""
     for episode in material.searches(rng, per_house=16):
         scene, metres = episode.scene, episode.paths.metres
         for _ in range(_SECONDS_PER_EPISODE):
             node = rng.choice(np.flatnonzero(metres <= rng.choice([3, 8, 16, 60])))
-            pose = scene.graph.pose(State(int(node), int(rng.integers(4))))
-            second = int(rng.integers(episode.sources[0].seconds))
+            state = State(int(node), int(rng.integers(4)))
+            second, pose = int(rng.integers(episode.sources[0].seconds)), scene.graph.pose(state)
             audio = record(scene.acoustics, episode.sources, second, pose, episode.conditions, rng)
-            heard = senses.of_sound(audio, episode.told_category)
-            if heard["spectrogram"].any():
-                yield {
-                    "spectrogram": heard["spectrogram"].astype("f2"),
-                    "told": heard["told"],
-                    "category": np.array(CATEGORIES.index(episode.category)),
-                    "offset": offset_of_goal(episode, pose),
-                }
+            yield episode, state, audio

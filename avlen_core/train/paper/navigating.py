@@ -31,7 +31,7 @@ class LocationSettings:
 
 
 class _Learner(Learner):
-    """πg, as PPO's learner and as a pupil. Either way the locator learns from its steps."""
+    """πg, as PPO's learner and as a pupil. The locator learns from PPO's rollouts."""
 
     def __init__(self, model: PaperModel, remembers: bool) -> None:
         super().__init__(model.navigator)
@@ -72,8 +72,8 @@ class _Learner(Learner):
         return {} if loss is None else {"location": loss.item()}
 
     def attempt(self, examples: Sequence[Example]) -> tuple[Tensor, Tensor]:
-        logits, placing = self._judge(examples)[0], self._location_loss(examples)
-        return logits, logits.new_zeros(()) if placing is None else placing
+        logits = self._judge(examples)[0]
+        return logits, logits.new_zeros(())
 
     def _judge(self, examples: Sequence[Example]) -> tuple[Tensor, Tensor]:
         navigator = self._model.navigator

@@ -8,23 +8,26 @@ sizes:
   locator: {widths: [8, 16, 32, 64], groups: 2}
   classifier: {widths: [16, 32, 64, 128]}
   transformer: {width: 128}
-  navigator: {temperature: 0.5}
+  navigator: {memory: 8}
 stages:
   # The oracle comes with --from shipped.
   segmenter: {budget: 0}
   speaker: {budget: 0}
   category: {budget: 48_000, batch: 64, fresh: 24, learning_rate: 2.0e-3, schedule: trapezoid}
-  location: {budget: 160_000, batch: 32, fresh: 16, learning_rate: 1.5e-3, schedule: trapezoid}
-  imitation: &imitation
-    budget: 70_000
-    learning_rate: 5.0e-4
-    schedule: trapezoid
-    batch: 48
-    step_limit: 40
+  location: {budget: 32_000, batch: 32, fresh: 16, learning_rate: 1.5e-3, schedule: trapezoid}
+  encoders: {budget: 200_000, batch: 32, fresh: 10, learning_rate: 1.5e-3, schedule: trapezoid}
+  # The encoders stay as that left them, which makes πg's steps cheap.
   ppo: {budget: 0}
-  imitation-memory: {<<: *imitation, budget: 50_000, step_limit: 60, teacher_until: 0.1}
+  imitation-memory:
+    budget: 170_000
+    learning_rate: 1.0e-3
+    schedule: trapezoid
+    batch: 160
+    environments: 16
+    step_limit: 60
+    teacher_until: 0.6
   ppo-memory: &ppo
-    budget: 24_000
+    budget: 100_000
     learning_rate: 5.0e-5
     entropy: 0.01
     value_weight: 0.05

@@ -29,8 +29,10 @@ stages:
     replay: 100_000
     <<: &adam {schedule: constant, weight_decay: 0.0, eps: 1.0e-8, grad_norm: 0.0}
 
-  # `location` and both kinds of imitation are warm starts, which the paper does not have.
-  location: {<<: *adam, budget: 0, learning_rate: 1.0e-3, batch: 64, fresh: 20, replay: 100_000}
+  # `location`, `encoders` and both kinds of imitation are warm starts, which the paper does not have.
+  location: &drill
+    {<<: *adam, budget: 0, learning_rate: 1.0e-3, batch: 64, fresh: 20, replay: 100_000}
+  encoders: *drill
   imitation: &imitation
     <<: *adam
     budget: 0
