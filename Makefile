@@ -4,9 +4,9 @@ BIN := .venv/bin
 # With a ROS sourced, the environment sees that ROS and gets no ROS wheels.
 ifdef ROS_DISTRO
 VENV_FLAGS := --system-site-packages
-PACKAGES := -e ".[dev]" "numpy==$(shell $(PYTHON) -c 'import numpy; print(numpy.__version__)')"
+PACKAGES := -e ".[dev,soundspaces]" "numpy==$(shell $(PYTHON) -c 'import numpy; print(numpy.__version__)')"
 else
-PACKAGES := -e ".[dev,ros]"
+PACKAGES := -e ".[dev,ros,soundspaces]"
 endif
 
 .PHONY: demo test test-clip lint setup

@@ -46,6 +46,29 @@ WALL = LABELS.index("wall")
 FLOOR = LABELS.index("floor")
 DOORWAY = LABELS.index("doorway")
 
+SOUNDSPACES_CATEGORIES = (
+    *("chair", "table", "picture", "cabinet", "cushion", "sofa", "bed", "chest_of_drawers"),
+    *("plant", "sink", "toilet", "stool", "towel", "tv_monitor", "shower", "bathtub", "counter"),
+    *("fireplace", "gym_equipment", "seating", "clothes"),
+)
+"""Those of the paper's episodes, in its order."""
+
+# What Matterport3D, HM3D and Replica call the objects that make sounds here.
+_LABELS_OF_OBJECT = {
+    "sink": ("bathroom_sink", "kitchen_sink", "washbasin"),
+    "shower": ("bathtub", "shower_stall", "shower_cabin"),
+    "washing_machine": ("washer", "washer_dryer", "clothes_dryer", "laundry_machine"),
+    "tv": ("tv_monitor", "tv_screen", "television", "led_tv", "wall_tv"),
+    "clock": ("wall_clock", "alarm_clock"),
+    "computer": ("laptop", "monitor", "computer_desk"),
+    "stove": ("oven", "cooktop", "stovetop", "oven_and_stove"),
+    "fridge": ("refrigerator",),
+    "table": ("dining_table", "coffee_table", "kitchen_table", "desk"),
+    "vacuum": ("vacuum_cleaner",),
+}
+_CATEGORY_OF_LABEL = {
+    label: name for name in SOUNDING_OBJECTS for label in (name, *_LABELS_OF_OBJECT.get(name, ()))
+}
 _CATEGORY_OF_NAME = {
     name: category for category, sounds in SOUNDS_OF_OBJECT.items() for name in (category, *sounds)
 }
@@ -53,7 +76,23 @@ _CATEGORY_OF_NAME = {
 
 def category_of(name: str) -> str:
     """The category for an object's or a sound's name, however it is spaced or capitalised."""
-    key = "_".join(name.lower().replace("-", " ").split())
+    key = _key(name)
     if key not in _CATEGORY_OF_NAME:
         raise unknown_name("category", name, _CATEGORY_OF_NAME)
     return _CATEGORY_OF_NAME[key]
+
+
+def category_of_label(label: str) -> str | None:
+    """The category for an annotated object of a scene. None if it makes no sound here."""
+    return _CATEGORY_OF_LABEL.get(_key(label))
+
+
+def nearest_category(name: str) -> str:
+    """Like `category_of`, and it knows SoundSpaces' categories. Most of those are `unknown`."""
+    if name in SOUNDSPACES_CATEGORIES:
+        return category_of_label(name) or UNKNOWN
+    return category_of(name)
+
+
+def _key(name: str) -> str:
+    return "_".join(name.lower().replace("-", " ").split())

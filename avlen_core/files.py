@@ -1,9 +1,12 @@
-"""Writing files so that a reader, or a run that was killed, never finds half of one."""
+"""Reading users' YAML, and writing files so that no reader or killed run finds half of one."""
 
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
+
+import yaml
 
 from avlen_core.errors import UserError
 
@@ -17,6 +20,23 @@ def replacing(path: Path) -> Iterator[Path]:
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def read_yaml(path: Path, kind: str, largest: int, newest_format: int) -> dict[str, Any]:
+    """The keys and values of a user's file, which is a `kind`, of at most `largest` bytes."""
+    if not path.is_file():
+        raise UserError(f"there is no {kind} {path}")
+    if path.stat().st_size > largest:
+        raise UserError(f"{path} is not a {kind}: it has over {largest:,} bytes")
+    try:
+        values = yaml.safe_load(path.read_bytes())
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        raise UserError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
+    if not isinstance(values, dict):
+        raise UserError(f"{path} is not a {kind}: it has no keys")
+    if isinstance(version := values.get("format"), int) and version > newest_format:
+        raise UserError(f"{path} has format {version}, which needs a newer avlen_ros")
+    return values
 
 
 def check_writable(path: Path) -> None:

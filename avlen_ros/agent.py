@@ -12,7 +12,7 @@ from rclpy.action.server import ServerGoalHandle
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
 
 from avlen_core.agent import Agent
-from avlen_core.categories import category_of
+from avlen_core.categories import nearest_category
 from avlen_core.choices import SPACINGS
 from avlen_core.errors import UserError
 from avlen_core.types import SAMPLE_RATE, Camera, Frame, Observation, Pose
@@ -143,7 +143,7 @@ class AgentNode(LifecycleNode):
 
 def _check(goal: FindSound.Goal) -> None:
     if goal.category.strip():
-        category_of(goal.category)
+        nearest_category(goal.category)
     if not 1 <= goal.step_limit <= MAX_STEP_LIMIT:
         raise UserError(f"step_limit must be from 1 to {MAX_STEP_LIMIT}, not {goal.step_limit}")
 

@@ -5,12 +5,13 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from avlen_core.choices import MAX_EPISODES, MAX_SEED, ORACLES, SPLITS, TRIGGER_NAMES
 from avlen_core.errors import UserError, unknown_name
+from avlen_core.world_options import WorldOptions, option
 from avlen_ros.share import share_folder
 
 _WATCHING_PACE = 0.4
@@ -18,27 +19,24 @@ _RANGE = "ROS_AUTOMATIC_DISCOVERY_RANGE"
 _NAMESPACE = re.compile(r"/?([A-Za-z_]\w*(/[A-Za-z_]\w*)*)?", re.ASCII)
 
 
-def _option(default: Any, description: str) -> Any:
-    return field(default=default, metadata={"description": description})
-
-
 @dataclass(frozen=True)
-class SimOptions:
-    oracle: str = _option("speaker", f"Who answers: {', '.join(ORACLES)}")
-    episodes: int = _option(3, "How many to run. With 0, the agent waits for your goals")
-    seed: int = _option(0, "Each seed draws other unseen houses")
-    split: str = _option("heard", ", ".join(SPLITS))
-    trigger: str = _option("", f"When to ask: {', '.join(TRIGGER_NAMES)}. Empty for the default")
-    budget: int = _option(3, "Queries for each episode")
-    checkpoint: str = _option("", "A checkpoint's folder. Empty for the shipped weights")
-    sounds: str = _option("", "A folder of recordings to play, with a folder per category")
-    video: str = _option("", "An MP4 or GIF file to draw the episodes into")
-    results: str = _option("", "A JSON file to record the episodes in")
-    params_file: str = _option("", "A ROS parameter file, read after those of config/")
-    rviz: bool = _option(False, "Open RViz, and slow the robot to a pace that can be watched")
-    namespace: str = _option("", "For every node")
+class SimOptions(WorldOptions):
+    oracle: str = option("speaker", f"Who answers: {', '.join(ORACLES)}")
+    episodes: int = option(3, "How many to run. With 0, the agent waits for your goals")
+    seed: int = option(0, "Each seed draws other unseen houses")
+    split: str = option("heard", ", ".join(SPLITS))
+    trigger: str = option("", f"When to ask: {', '.join(TRIGGER_NAMES)}. Empty for the default")
+    budget: int = option(3, "Queries for each episode")
+    checkpoint: str = option("", "A checkpoint's folder. Empty for the shipped weights")
+    sounds: str = option("", "A folder of recordings to play, with a folder per category")
+    video: str = option("", "An MP4 or GIF file to draw the episodes into")
+    results: str = option("", "A JSON file to record the episodes in")
+    params_file: str = option("", "A ROS parameter file, read after those of config/")
+    rviz: bool = option(False, "Open RViz, and slow the robot to a pace that can be watched")
+    namespace: str = option("", "For every node")
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         for name, known in (("oracle", ORACLES), ("split", SPLITS), ("trigger", TRIGGER_NAMES)):
             if (value := getattr(self, name)) not in known and (value or name != "trigger"):
                 raise unknown_name(name, value, known)
@@ -57,25 +55,25 @@ class SimOptions:
     @classmethod
     def described(cls) -> Iterator[tuple[str, str, str]]:
         """Each option's name, default and description, as launch arguments have them."""
-        for option in fields(cls):
-            yield option.name, str(option.default).lower(), option.metadata["description"]
+        for item in fields(cls):
+            yield item.name, str(item.default).lower(), item.metadata["description"]
 
     @classmethod
     def from_text(cls, values: Mapping[str, str]) -> SimOptions:
         """From launch arguments. Names that are not options belong to other launch files."""
         parsed: dict[str, Any] = {}
-        for option in fields(cls):
-            text = values.get(option.name, str(option.default))
+        for item in fields(cls):
+            text = values.get(item.name, str(item.default))
             try:
-                if isinstance(option.default, bool):
-                    parsed[option.name] = {"true": True, "1": True, "false": False, "0": False}[
+                if isinstance(item.default, bool):
+                    parsed[item.name] = {"true": True, "1": True, "false": False, "0": False}[
                         text.lower()
                     ]
                 else:
-                    parsed[option.name] = int(text) if isinstance(option.default, int) else text
+                    parsed[item.name] = int(text) if isinstance(item.default, int) else text
             except (KeyError, ValueError):
-                kind = "true or false" if isinstance(option.default, bool) else "a whole number"
-                raise UserError(f"{option.name} must be {kind}, not {text!r}") from None
+                kind = "true or false" if isinstance(item.default, bool) else "a whole number"
+                raise UserError(f"{item.name} must be {kind}, not {text!r}") from None
         return cls(**parsed)
 
 
@@ -90,6 +88,7 @@ class NodePlan(NamedTuple):
 def sim_nodes(options: SimOptions) -> list[NodePlan]:
     config = share_folder() / "config"
     files = [config / "agent.yaml", config / "sim.yaml"]
+    files += [config / "slow_sim.yaml"] * (not options.built_in)
     files += [config / "person.yaml"] * (options.oracle == "external")
     files += [Path(_absolute(options.params_file))] * bool(options.params_file)
     ros_arguments = ["--ros-args", "-r", f"__ns:=/{options.namespace.lstrip('/')}"]
@@ -106,6 +105,8 @@ def sim_nodes(options: SimOptions) -> list[NodePlan]:
         return NodePlan("avlen_ros", executable, arguments, ends_run)
 
     world = {"split": options.split, "seed": options.seed, "sounds": _absolute(options.sounds)}
+    chosen = options.with_full_paths().world_values().items()
+    world |= {name: value for name, value in chosen if value != getattr(WorldOptions, name)}
     checkpoint, asks = _absolute(options.checkpoint), options.oracle != "none"
     pace: dict[str, Any] = {"step_seconds": _WATCHING_PACE} if options.rviz else {}
     nodes = [

@@ -32,6 +32,7 @@ from avlen_ros.srv import GetOutcome, ResetEpisode
 from avlen_ros.world import declare_world
 
 _PATIENCE_SECONDS = 30.0
+_LOADING_SECONDS = 600.0
 _ORACLE_HINT_SECONDS = 3.0
 
 
@@ -43,6 +44,7 @@ class EpisodeRunner(Node):
         self._budget = declare(self, "budget", QUERY_BUDGET, "Queries for each episode", (0, 255))
         self._video = declare(self, "video", "", "An MP4 or GIF file to draw the episodes into")
         self._results = declare(self, "results", "", "A JSON file to record the episodes in")
+        self._episodes.check_count(self._count)
         if self._video:
             check_video_path(Path(self._video))
         if self._results:
@@ -82,8 +84,7 @@ class EpisodeRunner(Node):
     def report(self) -> None:
         print(f"\n{score_table(summarise(self._records))}", flush=True)
         if self._results:
-            names = ("split", "seed", "sounds", "budget")
-            settings = {name: self.get_parameter(name).value for name in names}
+            settings = {**self._episodes.settings, "budget": self._budget}
             write_results(Path(self._results), settings, self._records)
         if self._video:
             episodes = map(self._episodes, range(self._count))
@@ -122,7 +123,8 @@ class EpisodeRunner(Node):
         print(transcript(self._records[-1]), flush=True)
 
     async def _request(self, client: Any, request: Any) -> Any:
-        response = await self._loop.request(client, request, _PATIENCE_SECONDS)
+        seconds = _PATIENCE_SECONDS if self._episodes.options.built_in else _LOADING_SECONDS
+        response = await self._loop.request(client, request, seconds)
         if response is None:
             raise UserError(f"the simulator did not answer on {client.srv_name}")
         return response

@@ -1,4 +1,4 @@
-"""The agent in the built-in simulator: `ros2 launch avlen_ros sim.launch.py --show-args`."""
+"""The agent in simulation: `ros2 launch avlen_ros sim.launch.py --show-args`."""
 
 from launch.actions import (
     DeclareLaunchArgument,

@@ -16,7 +16,6 @@ from avlen_core.agent.model import Appraisal
 from avlen_core.agent.options import Option, ShownGuide
 from avlen_core.agent.text import check_instruction
 from avlen_core.agent.triggers import TRIGGERS
-from avlen_core.categories import category_of
 from avlen_core.choices import TRIGGER_NAMES
 from avlen_core.errors import UserError, unknown_name
 from avlen_core.types import ANSWER_STEPS, QUERY_BUDGET, SAMPLE_RATE, Action, Observation, Rig
@@ -65,8 +64,7 @@ class Agent:
         seed: int = 0,
     ) -> None:
         """Begin a search. `category` names the target, as an object or as its sound."""
-        target = category_of(category) if category else None
-        self._search = self.model.begin(rig or Rig(), target, budget)
+        self._search = self.model.begin(rig or Rig(), self.model.target(category), budget)
         # Separate streams: with one seed, πg acts alike under every trigger until the first query.
         self._rng, self._trigger_rng = np.random.default_rng(seed).spawn(2)
         make_trigger = TRIGGERS.get(self.trigger)

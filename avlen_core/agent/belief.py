@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from avlen_core.categories import CATEGORIES, UNKNOWN
@@ -17,9 +18,11 @@ class Belief(NamedTuple):
     category_chance: float
 
     @classmethod
-    def of(cls, places: Array, chances: Array, categories: Array) -> Belief:
-        """`categories` is the probability of each of CATEGORIES."""
-        return cls(places, chances, CATEGORIES[categories.argmax()], float(categories.max()))
+    def of(
+        cls, places: Array, chances: Array, categories: Array, names: Sequence[str] = CATEGORIES
+    ) -> Belief:
+        """`categories` is the probability of each of `names`."""
+        return cls(places, chances, names[int(categories.argmax())], float(categories.max()))
 
     @property
     def position(self) -> tuple[float, float]:

@@ -20,6 +20,7 @@ from avlen_core.agent.speaker import Speaker
 from avlen_core.agent.tensors import device_of
 from avlen_core.agent.text import TextEncoder, load_text_encoder
 from avlen_core.agent.triggers import Moment
+from avlen_core.categories import SOUNDSPACES_CATEGORIES, UNKNOWN, nearest_category
 from avlen_core.types import Action, Array, Observation, Pose, Rig
 
 ORACLE = ("segmenter", "speaker")
@@ -68,6 +69,13 @@ class Model(ABC, Generic[MemoryT]):
     def text_encoder(self) -> TextEncoder:
         """Loaded, and downloaded if need be, on first use."""
         return load_text_encoder(self.config.text_encoder, device_of(self.speaker))
+
+    def target(self, name: str | None) -> str | None:
+        """The category to search for, from what a user or an episode calls it."""
+        if not name:
+            return None
+        category = nearest_category(name)
+        return None if category == UNKNOWN and name in SOUNDSPACES_CATEGORIES else category
 
     def draw(self, logits: Array, rng: np.random.Generator) -> Action:
         """Sample πg's move."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from argparse import Namespace
+from dataclasses import asdict, replace
 from typing import TYPE_CHECKING
 
 from avlen_core.choices import CONTROLS, FEEDBACKS, MAX_EPISODES
@@ -68,7 +69,10 @@ def add_verbs(verbs: parsing.Verbs) -> None:
 def _settings(arguments: Namespace) -> Settings:
     from avlen_core.evaluation.trial import Settings
 
-    return Settings(**{k: v for k, v in vars(arguments).items() if k in Settings.__annotations__})
+    given = {k: v for k, v in vars(arguments).items() if k in Settings.__annotations__}
+    if "backend" in arguments:
+        given["world"] = parsing.world_options(arguments)
+    return Settings(**given)
 
 
 def _demo(arguments: Namespace) -> None:
@@ -96,14 +100,12 @@ def _evaluate(arguments: Namespace) -> None:
     settings = _settings(arguments)
     records = evaluate(settings, range(arguments.episodes), arguments.workers)
     if arguments.out:
-        write_results(arguments.out, vars(settings), records)
+        write_results(arguments.out, asdict(settings), records)
     summary = summarise(records)
     parsing.show(arguments, summary, score_table(summary))
 
 
 def _report(arguments: Namespace) -> None:
-    from dataclasses import replace
-
     from avlen_core.evaluation.report import write_report
     from avlen_core.evaluation.study import Study
     from avlen_core.evaluation.trial import Trials

@@ -6,11 +6,13 @@ import argparse
 import json
 import os
 from collections.abc import Callable
+from dataclasses import fields
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar
 
 from avlen_core.choices import MAX_SEED, SPLITS, TRIGGER_NAMES
 from avlen_core.errors import UserError
+from avlen_core.world_options import RAYS, WorldOptions
 
 Number = TypeVar("Number", int, float)
 Verbs = Any
@@ -83,6 +85,33 @@ def add_episode_options(parser: Parser) -> None:
     parser.add_argument("--budget", type=between(0, 255), default=3, help="queries (default: 3)")
     add_checkpoint(parser)
     add_sounds(parser)
+    add_world_options(parser)
+
+
+def add_world_options(parser: Parser) -> None:
+    group = parser.add_argument_group("other simulators and data")
+    for option in fields(WorldOptions):
+        group.add_argument(
+            f"--{option.name.replace('_', '-')}",
+            type=between(*RAYS) if option.name == "rays" else str,
+            default=option.default,
+            metavar=option.metadata["metavar"],
+            help=option.metadata["description"],
+        )
+
+
+def world_options(arguments: argparse.Namespace) -> WorldOptions:
+    given = {option.name: getattr(arguments, option.name) for option in fields(WorldOptions)}
+    return WorldOptions(**given).with_full_paths()
+
+
+def add_r2r_graphs(parser: Parser) -> None:
+    parser.add_argument(
+        "--r2r-graphs",
+        type=path,
+        metavar="DIR",
+        help="its viewpoint graphs (default: `connectivity` beside it)",
+    )
 
 
 def show(arguments: argparse.Namespace, value: object, text: str) -> None:

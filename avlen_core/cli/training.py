@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from argparse import Namespace
+from dataclasses import replace
 
 from avlen_core.choices import PRESETS
 from avlen_core.cli import parsing
+from avlen_core.errors import UserError
 
 
 def add_verbs(verbs: parsing.Verbs) -> None:
@@ -40,14 +42,19 @@ def add_verbs(verbs: parsing.Verbs) -> None:
     )
     parsing.add_sounds(parser, "recordings to mix in")
     parsing.add_seed(parser, "of the weights and the training houses")
+    add("--r2r", type=parsing.path, metavar="FILE", help="Fine-Grained R2R, for πl and the speaker")
+    parsing.add_r2r_graphs(parser)
+    parsing.add_world_options(parser)
 
 
 def _train(arguments: Namespace) -> None:
     import torch
 
     from avlen_core.agent.checkpoint import SHIPPED
+    from avlen_core.sim.backends import open_world
     from avlen_core.train.asking import Penalties
     from avlen_core.train.material import Material
+    from avlen_core.train.pairs import read_pairs
     from avlen_core.train.recipe import RECIPES
     from avlen_core.train.run import Run, train
     from avlen_core.train.team import assemble
@@ -57,6 +64,14 @@ def _train(arguments: Namespace) -> None:
         SHIPPED if arguments.start == "shipped" else parsing.path(arguments.start)
     )
     packaged = {path.stem: path for path in RECIPES.glob("*.yaml")}
+    world = open_world(parsing.world_options(arguments))
+    material = Material.with_files(arguments.sounds, arguments.ears, world)
+    if arguments.r2r:
+        material = replace(
+            material, pairs=read_pairs(arguments.r2r, arguments.r2r_graphs, world)[0]
+        )
+    elif arguments.r2r_graphs:
+        raise UserError("--r2r-graphs needs --r2r")
     run = Run(
         folder=arguments.out or parsing.path(f"runs/{arguments.preset or 'default'}"),
         start=start,
@@ -66,7 +81,7 @@ def _train(arguments: Namespace) -> None:
         scale=arguments.scale,
         seed=arguments.seed,
         bfloat16=arguments.bfloat16,
-        material=Material.with_files(arguments.sounds, arguments.ears),
+        material=material,
         penalties=Penalties() if arguments.query_cost is None else Penalties(arguments.query_cost),
     )
     with assemble(arguments.device) as team:

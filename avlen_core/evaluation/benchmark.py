@@ -35,7 +35,7 @@ def evaluate(
     """Play the episodes with these indices. The records do not depend on `workers`."""
     use_one_thread()
     _trials.cache_clear()
-    _trials(settings)
+    _trials(settings).world.check_count(episodes.stop, settings.split, settings.stream)
     workers = min(workers, len(episodes) // _EPISODES_WORTH_A_PROCESS)
 
     def gather(records: Iterable[Record]) -> list[Record]:

@@ -37,7 +37,7 @@ class Record:
         success = float(result.success)
         return {
             "success": success,
-            "spl": success * result.geodesic / max(result.geodesic, result.travelled),
+            "spl": success * result.geodesic / max(result.geodesic, result.travelled, 1),
             "sna": success * result.fewest_actions / max(result.fewest_actions, result.actions),
             "sws": success * (result.actions > result.sound_seconds),
             "dtg": result.distance_left,

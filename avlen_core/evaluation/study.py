@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -44,7 +44,7 @@ class Study:
         if len(records) < episodes:
             records += evaluate(settings, range(len(records), episodes), self.workers, name)
             path.parent.mkdir(parents=True, exist_ok=True)
-            write_results(path, vars(settings), records)
+            write_results(path, asdict(settings), records)
         return records[:episodes]
 
     @cached_property

@@ -16,11 +16,13 @@ from avlen_core.agent.narration import describe
 from avlen_core.choices import CONTROLS, FEEDBACKS
 from avlen_core.errors import UserError, unknown_name
 from avlen_core.evaluation.metrics import Exchange, Record
+from avlen_core.sim.backends import open_world
 from avlen_core.sim.environment import Environment
-from avlen_core.sim.episodes import Episode, benchmark_episode
+from avlen_core.sim.episodes import Episode
 from avlen_core.sim.seeds import Stream
 from avlen_core.sim.sounds import RecordedSounds
 from avlen_core.types import ANSWER_STEPS, QUERY_BUDGET, Action, Observation
+from avlen_core.world_options import WorldOptions
 
 _DONORS_TO_TRY = 20
 
@@ -40,6 +42,7 @@ class Settings:
     checkpoint: Path | None = None
     sounds: Path | None = None
     """A folder of recordings, in place of the split's sounds."""
+    world: WorldOptions = WorldOptions()
 
     def __post_init__(self) -> None:
         if self.feedback not in FEEDBACKS:
@@ -48,6 +51,10 @@ class Settings:
             raise unknown_name("control", str(self.control), CONTROLS)
         if self.control == "other-text" and self.feedback != "language":
             raise UserError("the control other-text needs language as the feedback")
+
+    @property
+    def stream(self) -> Stream:
+        return Stream.VALIDATION if self.validation else Stream.TEST
 
 
 class Turn(NamedTuple):
@@ -73,13 +80,14 @@ class Trials:
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
+        self.world = open_world(settings.world)
         self.agent = Agent.load(settings.checkpoint, settings.trigger)
         self._sounds = RecordedSounds(settings.sounds) if settings.sounds else None
 
     def episode(self, index: int) -> Episode:
-        stream = Stream.VALIDATION if self.settings.validation else Stream.TEST
-        return benchmark_episode(
-            self.settings.split, self.settings.seed, index, self._sounds, stream
+        settings = self.settings
+        return self.world.episode(
+            settings.split, settings.seed, index, self._sounds, settings.stream
         )
 
     def play(self, index: int) -> tuple[Record, list[Turn]]:

@@ -26,6 +26,8 @@ class Conditions:
     """Gain of the left and of the right channel."""
     noise_floor_db: float = -75.0
     """Relative to full scale, before the gains."""
+    full_scale: float = 1.0
+    """Samples are clipped here."""
 
     @property
     def rig(self) -> Rig:

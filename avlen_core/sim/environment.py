@@ -75,7 +75,7 @@ class Environment:
             fewest_actions=int(paths.moves[start]) + 1,
             actions=self.steps,
             sound_seconds=self.episode.sources[0].seconds,
-        )
+        )._replace(**self.episode.stated)  # type: ignore[arg-type]
 
     def route(self) -> Route:
         """The next four actions of the shortest path, and the view before each."""

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from avlen_core.categories import SOUNDING_OBJECTS, UNKNOWN
+from avlen_core.categories import CATEGORIES, UNKNOWN
 from avlen_core.choices import SPLITS
 from avlen_core.errors import UserError, unknown_name
 from avlen_core.sim.conditions import Conditions
@@ -37,6 +38,8 @@ class Episode:
     """For the sensors' noise and the agent's sampling."""
     names_category: bool = False
     conditions: Conditions = field(default_factory=Conditions)
+    stated: Mapping[str, int] = field(default_factory=dict)
+    """Fields of the outcome that a published episode gives, and is scored by."""
 
     @property
     def told_category(self) -> str | None:
@@ -56,7 +59,7 @@ def sample_episode(
     """
     objects: dict[str, list[Landmark]] = {}
     for landmark in scene.landmarks:
-        usable = landmark.category in SOUNDING_OBJECTS and landmark.category in sounds.categories
+        usable = landmark.category in CATEGORIES and landmark.category in sounds.categories
         if usable and len(landmark.view_points):
             objects.setdefault(landmark.category, []).append(landmark)
     if len(objects) < 1 + distractor:
@@ -84,6 +87,12 @@ def sample_episode(
     return Episode(scene, goal, category, paths, start, tuple(sources), seed, distractor)
 
 
+def sounds_of_split(split: str) -> SoundBank:
+    if split not in SPLITS:
+        raise unknown_name("split", split, SPLITS)
+    return SynthesisedSounds(heard=split == "heard")
+
+
 def benchmark_episode(
     split: str,
     seed: int,
@@ -92,9 +101,8 @@ def benchmark_episode(
     stream: Stream = Stream.TEST,
 ) -> Episode:
     """Episode `index` of the run `seed`, in a house of its own. `sounds` replaces the split's."""
-    if split not in SPLITS:
-        raise unknown_name("split", split, SPLITS)
-    sounds = sounds or SynthesisedSounds(heard=split == "heard")
+    own = sounds_of_split(split)
+    sounds = sounds or own
     rng = generator(stream, seed, index)
     for _ in range(_HOUSES_TO_TRY):
         if episode := sample_episode(generate_house(rng), sounds, rng, split == "distractor"):

@@ -42,6 +42,13 @@ class NavGraph:
         turn = {Action.LEFT: 1, Action.RIGHT: -1, Action.STOP: 0}[action]
         return State(node, (heading + turn) % 4)
 
+    def outline(self) -> Array:
+        """(K, 4) thin rectangles, one half a metre along each move that is blocked."""
+        nodes, headings = np.nonzero(self.neighbours < 0)
+        ways = np.c_[np.cos(headings * math.pi / 2), np.sin(headings * math.pi / 2)].round()
+        middles, halves = self.points[nodes] + ways / 2, np.where(ways, 0.04, 0.54)
+        return np.c_[middles - halves, middles + halves]
+
 
 class Paths:
     """Shortest paths from everywhere to the nearest of some goal nodes."""

@@ -145,12 +145,12 @@ def _distances(points: Array, box: Rectangle) -> Array:
 
 def _object_landmark(item: Placement, room: Room, graph: NavGraph) -> Landmark:
     x0, y0, x1, y1 = item.footprint
-    height = (min(e[2] for e in item.extents) + max(e[5] for e in item.extents)) / 2
+    bottom, top = min(e[2] for e in item.extents), max(e[5] for e in item.extents)
     near = _distances(graph.points, item.footprint) <= REACH
     # Rooms are convex, so within one the straight line to the object crosses no wall.
     view_points = np.flatnonzero(near & (_distances(graph.points, room.bounds) == 0))
-    position = ((x0 + x1) / 2, (y0 + y1) / 2, height)
-    return Landmark(item.category, position, item.footprint, view_points)
+    position = ((x0 + x1) / 2, (y0 + y1) / 2, (bottom + top) / 2)
+    return Landmark(item.category, position, item.footprint, view_points, top - bottom)
 
 
 def _doorway_landmark(door: Doorway, graph: NavGraph) -> Landmark:

@@ -173,7 +173,7 @@ def _noise(i: int, j: int) -> float:
 
 
 @_kernel
-def _texture(pattern: int, u: float, v: float) -> float:
+def pattern_brightness(pattern: int, u: float, v: float) -> float:
     """Brightness of a pattern at surface coordinates measured in periods."""
     if pattern == PLANKS:
         board = math.floor(u * 2)
@@ -232,7 +232,7 @@ def _shade(
             scale = 1 / math.sqrt(nx * nx + ny * ny + nz * nz + 1e-12)
             facing = max(nx * lx + ny * ly + nz * lz, 0.0) * scale / math.sqrt(span + 1e-6)
             light = 0.5 + (0.05 * abs(nx) + 0.06 * nz) * scale + 0.5 * facing / (1 + 0.05 * span)
-            light *= _texture(pattern[s], u / period[s], v / period[s])
+            light *= pattern_brightness(pattern[s], u / period[s], v / period[s])
             for k in range(3):
                 lit = 1.0 if pattern[s] == GLOW else light * lamps[r, 3 + k]
                 colour[row, column, k] = min(255.0, 255 * albedo[s, k] * lit)

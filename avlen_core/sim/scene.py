@@ -8,6 +8,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
+import numpy as np
+
 from avlen_core.sim.graph import NavGraph
 from avlen_core.sim.hrtf import Hrtf
 from avlen_core.types import Array, Camera, Frame, Pose
@@ -34,6 +36,15 @@ class Landmark(NamedTuple):
     footprint: tuple[float, float, float, float]
     view_points: Array
     """The nodes within 1 m of path of it."""
+    height: float = 0.0
+    """From its bottom to its top."""
+
+    def holds(self, points: Array, margin: float) -> Array:
+        """Whether each of (..., 3) points is in its box, or within `margin` of it."""
+        x0, y0, x1, y1 = self.footprint
+        z, half = self.position[2], self.height / 2
+        low, high = np.array([[x0, y0, z - half], [x1, y1, z + half]])
+        return ((points >= low - margin) & (points <= high + margin)).all(axis=-1)
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,8 @@ class Source(NamedTuple):
     level_db: float
     """RMS at 1 m, relative to full scale."""
     seconds: int
+    period: int = 0
+    """If set, it begins afresh after so many seconds, with no reverberation carried over."""
 
 
 def heard_second(clip: Array, second: int, response: Array) -> Array:
@@ -64,8 +66,7 @@ def record(
             response = acoustics.impulse_response(
                 source.position, pose, conditions.camera.mount_height, conditions.hrtf
             )
-            audio += heard_second(source.clip, second, response) * float(
-                10 ** (source.level_db / 20)
-            )
+            at = second % source.period if source.period else second
+            audio += heard_second(source.clip, at, response) * float(10 ** (source.level_db / 20))
     audio *= 10 ** (np.array(conditions.gains_db, "f4")[:, None] / 20)
-    return audio.clip(-1, 1, out=audio)
+    return audio.clip(-conditions.full_scale, conditions.full_scale, out=audio)

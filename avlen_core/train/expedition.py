@@ -103,4 +103,5 @@ class Expedition:
 
     def _begin(self, environment: Environment) -> Search[Any]:
         episode, budget = environment.episode, int(self._progress.rng.choice(self._budgets))
-        return self.model.begin(episode.conditions.rig, episode.told_category, budget)
+        target = self.model.target(episode.told_category)
+        return self.model.begin(episode.conditions.rig, target, budget)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from avlen_core.agent.default import DefaultModel
-from avlen_core.agent.follower import BEGIN, Follower, Reading
+from avlen_core.agent.follower import BEGIN, Follower, Reading, Reply
 from avlen_core.agent.landmarks import ANCHOR_FEATURES, SURROUNDINGS, Anchors
 from avlen_core.agent.memory import Memory
 from avlen_core.agent.tensors import device_of, full_precision
@@ -21,14 +21,16 @@ from avlen_core.categories import LANDMARKS, OBJECTS
 from avlen_core.sim.graph import State
 from avlen_core.train.grammar import Grammar, Instruction
 from avlen_core.train.loop import optimise
+from avlen_core.train.pairs import Pair, some_pairs
 from avlen_core.train.progress import Job, Progress
 from avlen_core.train.situations import Tour
 from avlen_core.train.teaching import Scenes
-from avlen_core.types import ROUTE_STEPS, Action
+from avlen_core.types import ROUTE_STEPS, Action, Camera
 
 _BATCH = 64
 _WALKS_PER_HOUSE = 16
 _PROGRAMS_PER_HOUSE = 10
+_PEOPLE_PER_HOUSE = 16
 _BATCHES_PER_HOUSE = 8
 _LONGEST_WALK = 8
 IGNORED = -100
@@ -41,14 +43,16 @@ class Lesson(NamedTuple):
     """πl's view at each step; empty if the instruction needs none."""
 
 
-def train_follower(job: Job, model: DefaultModel) -> None:
+def train_follower(job: Job, model: DefaultModel, pairs: Sequence[Pair] = ()) -> None:
     follower = model.follower
-    batches = partial(grammar_lessons, model=model)
+    batches = partial(grammar_lessons, model=model, people=pairs)
     optimise(job, follower, batches, partial(lesson_losses, follower), 2e-3, cost=_BATCH)
 
 
-def grammar_lessons(progress: Progress, model: DefaultModel) -> Iterator[list[Lesson]]:
-    """Endless batches of the grammar's instructions."""
+def grammar_lessons(
+    progress: Progress, model: DefaultModel, people: Sequence[Pair] = ()
+) -> Iterator[list[Lesson]]:
+    """Endless batches of the grammar's instructions, with any of people's mixed in."""
     lessons: deque[Lesson] = deque(maxlen=60_000)
     rng = progress.rng
     loose = Grammar(rng, loose=True)
@@ -57,6 +61,7 @@ def grammar_lessons(progress: Progress, model: DefaultModel) -> Iterator[list[Le
             pairs = list(_walks(Tour(model.segmenter, rng), rng))
             pairs += [(loose.program(), []) for _ in range(_PROGRAMS_PER_HOUSE)]
             pairs += [(loose.small_talk(), []) for _ in range(2)]
+            pairs += [_walked(model, x) for x in some_pairs(people, _PEOPLE_PER_HOUSE, rng)]
             # Short and long texts are encoded apart, which saves padding.
             pairs.sort(key=lambda pair: len(pair[0].text))
             for part in (pairs[: len(pairs) * 2 // 3], pairs[len(pairs) * 2 // 3 :]):
@@ -100,6 +105,20 @@ def lesson_losses(follower: Follower, lessons: list[Lesson]) -> dict[str, Tensor
         "pointing": pointing,
         "right": (reply_logits.argmax(1) == reply).float().mean(),
     }
+
+
+def _walked(model: DefaultModel, pair: Pair) -> tuple[Instruction, Scenes]:
+    poses, frames = pair.walk(camera := Camera())
+    views, memory = model.segmenter.look(frames, [camera] * len(frames)), Memory(camera)
+    memory.see(views[0], poses[0].relative_to(poses[0]))
+    anchors = Anchors(memory.lattice)
+    scenes = [anchors.follower_inputs(memory.lattice, None)]
+    for pose, view, action in zip(poses[1:], views[1:], pair.actions, strict=True):
+        memory.see(view, pose.relative_to(poses[0]))
+        scenes.append(anchors.follower_inputs(memory.lattice, action))
+    replies = [Reply(action) for action in pair.actions]
+    replies += [Reply.DONE] * (Reply.STOP not in replies)
+    return Instruction(pair.text, replies, [IGNORED] * len(replies)), scenes
 
 
 def _walks(tour: Tour, rng: np.random.Generator) -> Iterator[tuple[Instruction, Scenes]]:

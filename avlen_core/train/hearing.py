@@ -17,19 +17,21 @@ from torch.nn import functional
 from avlen_core.agent.default import DefaultModel
 from avlen_core.agent.listener import BEARINGS, PATH_LENGTHS, RANGES, listener_inputs
 from avlen_core.audio.features import BANDS
-from avlen_core.categories import CATEGORIES
+from avlen_core.categories import CATEGORIES, UNKNOWN, nearest_category
 from avlen_core.sim.acoustics import HouseAcoustics
 from avlen_core.sim.episodes import Episode
+from avlen_core.sim.graph import State
 from avlen_core.sim.house import House
 from avlen_core.sim.soundscape import Source, record
 from avlen_core.sim.synthesis import normalised
 from avlen_core.train.loop import Replay, optimise
 from avlen_core.train.material import Material
 from avlen_core.train.progress import Job, Progress
-from avlen_core.types import SAMPLE_RATE, Array, Pose
+from avlen_core.types import SAMPLE_RATE, Action, Array, Pose
 
 _BATCH = 64
 _NEW_PER_BATCH = 20
+_MOVES_TO_APPARENT_SOURCE = 6
 _INPUTS = ("level", "level_difference", "phase", "spacing", "target")
 
 
@@ -96,14 +98,14 @@ def _varied(source: Source, rng: np.random.Generator) -> Source:
 
 def _example(episode: Episode, rng: np.random.Generator) -> dict[str, Any]:
     house, metres, conditions = episode.scene, episode.paths.metres, episode.conditions
-    assert isinstance(house, House)
     target, *others = episode.sources
     node = rng.choice(np.flatnonzero(metres <= rng.choice([3, 8, 16, 60])))
     x, y = house.graph.points[node]
-    square = rng.random() < 0.6
+    # Stored responses have only the four headings.
+    square = rng.random() < 0.6 or not isinstance(house, House)
     pose = Pose(x, y, rng.integers(4) * math.pi / 2 if square else rng.uniform(0, math.tau))
     acoustics = house.acoustics
-    if metres[node] <= 4 and rng.random() < 0.15:
+    if isinstance(house, House) and metres[node] <= 4 and rng.random() < 0.15:
         # Recordings also come from deader rooms than a house has, and at higher levels.
         acoustics = HouseAcoustics(
             house.plan, np.full((len(house.plan.rooms), 2), rng.uniform(0.4, 0.999))
@@ -120,18 +122,29 @@ def _example(episode: Episode, rng: np.random.Generator) -> dict[str, Any]:
     playing = target.clip.take(np.arange(SAMPLE_RATE) + second * SAMPLE_RATE, mode="wrap")
     forward, left = pose.to_local(*target.position[:2])
     ranges = _between(math.hypot(forward, left), RANGES)
-    way = pose.to_local(*house.acoustics.apparent_source(target.position, pose))
-    inputs = listener_inputs(audio, conditions.hrtf.ears, episode.told_category)
+    way = pose.to_local(*_apparent_source(episode, int(node), pose))
+    category = nearest_category(episode.category)
+    told = category if episode.names_category and category != UNKNOWN else None
+    inputs = listener_inputs(audio, conditions.hrtf.ears, told)
     return {
         **inputs,
         "level": inputs["level"].astype("f2"),
         "level_difference": inputs["level_difference"].astype("f2"),
         "audible": np.float32(not silent and playing.std() > 0.03),
-        "category": CATEGORIES.index(episode.category),
+        "category": CATEGORIES.index(category),
         "arrival": _around(*way),
         "location": np.outer(_around(forward, left), ranges).ravel(),
         "path_length": _between(metres[node], PATH_LENGTHS),
     }
+
+
+def _apparent_source(episode: Episode, node: int, pose: Pose) -> tuple[float, float]:
+    """Where the sound seems to be. With no plan of the rooms, that is some way along the path."""
+    scene, source = episode.scene, episode.goal.position
+    if isinstance(scene, House):
+        return scene.acoustics.apparent_source(source, pose)
+    states, actions = episode.paths.follow(State(node, 0), _MOVES_TO_APPARENT_SOURCE)
+    return source[:2] if Action.STOP in actions else scene.graph.pose(states[-1])[:2]
 
 
 def _between(value: float, centres: Array) -> Array:

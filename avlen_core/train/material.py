@@ -2,34 +2,54 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
-from avlen_core.categories import CATEGORIES
-from avlen_core.sim.conditions import Conditions, random_conditions
-from avlen_core.sim.episodes import Episode, sample_episode
-from avlen_core.sim.house import generate_house
+from avlen_core.categories import CATEGORIES, UNKNOWN
+from avlen_core.errors import UserError
+from avlen_core.sim.conditions import random_conditions
+from avlen_core.sim.episodes import Episode
 from avlen_core.sim.hrtf import Hrtf, read_sofa
 from avlen_core.sim.sounds import MixedSounds, RecordedSounds, SoundBank, SynthesisedSounds
 from avlen_core.sim.synthesis import normalised
+from avlen_core.sim.world import Draw, Houses, World
+from avlen_core.train.pairs import Pair
 from avlen_core.types import Array
+
+_BARREN_DRAWS = 2000
 
 
 @dataclass(frozen=True)
 class Material:
     sounds: SoundBank = field(default_factory=lambda: SynthesisedSounds(heard=True))
     measured_ears: tuple[Hrtf, ...] = ()
+    world: World = field(default_factory=Houses)
+    pairs: Sequence[Pair] = ()
+    """People's instructions, for πl and the speaker."""
 
     @classmethod
-    def with_files(cls, sounds: Path | None, ears: Sequence[Path]) -> Material:
+    def with_files(
+        cls, sounds: Path | None, ears: Sequence[Path], world: World | None = None
+    ) -> Material:
         """The built-in sounds and ears, with a folder of recordings and SOFA files mixed in."""
+        world = world or Houses()
+        if ears and not world.takes_any_rig:
+            raise UserError("measured ears need the built-in back end and acoustics")
         bank: SoundBank = SynthesisedSounds(heard=True)
+        if own := world.training_sounds():
+            if sounds:
+                raise UserError("SoundSpaces data has its own sounds, so no others can be given")
+            bank = MixedSounds(bank, own)
         if sounds:
             bank = MixedSounds(bank, RecordedSounds(sounds))
-        return cls(bank, tuple(read_sofa(path) for path in ears))
+        return cls(bank, tuple(read_sofa(path) for path in ears), world)
+
+    def in_houses(self) -> Material:
+        """For stages that need what only generated houses have: labels for every pixel."""
+        return replace(self, world=Houses())
 
     def searches(self, rng: np.random.Generator, per_house: int) -> Iterator[Episode]:
         """The episodes that policies train on."""
@@ -46,31 +66,39 @@ class Material:
 
         In the share `muddled_share` the target is hard to recognise, as real sounds often are.
         """
-        while True:
-            house = generate_house(rng)
-            for _ in range(per_house):
-                chances = 0.22, 0.04, 0.08, 0.1, ideal_share
-                distractor, unknown, brief, named, ideal = rng.random(len(chances)) < chances
-                episode = sample_episode(
-                    house, self.sounds, rng, distractor, unknown and not distractor
-                )
-                if episode is None:
-                    continue
-                target, *others = episode.sources
-                if brief:
-                    target = target._replace(seconds=int(rng.integers(1, 4)))
-                if muddled_share and not others and rng.random() < muddled_share:
-                    target = target._replace(clip=self._muddled(target.clip, rng))
-                yield replace(
-                    episode,
-                    sources=(target, *others),
-                    names_category=bool(
-                        rng.random() < 0.9 if distractor else named and not unknown
-                    ),
-                    conditions=Conditions()
-                    if ideal
-                    else random_conditions(rng, self.measured_ears),
-                )
+        chances = 0.22 * self.world.has_distractors, 0.04, 0.08, 0.1, ideal_share
+
+        def varied(draw: Draw) -> Episode | None:
+            distractor, unknown, brief, named, ideal = rng.random(len(chances)) < chances
+            episode = draw(self.sounds, bool(distractor), unknown and not distractor)
+            if episode is None:
+                return None
+            target, *others = episode.sources
+            if brief:
+                target = target._replace(seconds=int(rng.integers(1, 4)))
+            if muddled_share and not others and rng.random() < muddled_share:
+                target = target._replace(clip=self._muddled(target.clip, rng))
+            named = rng.random() < 0.9 if distractor else named and episode.category != UNKNOWN
+            if not ideal and self.world.takes_any_rig:
+                episode = replace(episode, conditions=random_conditions(rng, self.measured_ears))
+            return replace(episode, sources=(target, *others), names_category=bool(named))
+
+        return self._stream(rng, per_house, varied)
+
+    def _stream(
+        self, rng: np.random.Generator, per_house: int, make: Callable[[Draw], Episode | None]
+    ) -> Iterator[Episode]:
+        barren = 0
+        while barren < _BARREN_DRAWS:
+            draw = self.world.visit(rng)
+            for _ in range(per_house * self.world.episodes_a_visit):
+                barren += 1
+                if episode := make(draw):
+                    barren = 0
+                    yield episode
+        raise UserError(
+            "the scenes give no episodes to train on: `avlen check` shows what they have"
+        )
 
     def _muddled(self, clip: Array, rng: np.random.Generator) -> Array:
         """The clip, under two of other categories at about its level."""
@@ -87,8 +115,4 @@ class PlainMaterial(Material):
     distractors: bool = False
 
     def searches(self, rng: np.random.Generator, per_house: int) -> Iterator[Episode]:
-        while True:
-            house = generate_house(rng)
-            for _ in range(per_house):
-                if episode := sample_episode(house, self.sounds, rng, self.distractors):
-                    yield episode
+        return self._stream(rng, per_house, lambda draw: draw(self.sounds, self.distractors, False))

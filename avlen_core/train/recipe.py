@@ -6,11 +6,10 @@ import math
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from avlen_core.agent.config import AgentConfig
 from avlen_core.choices import HISTORIES, SCHEDULES
 from avlen_core.errors import UserError, unknown_name
+from avlen_core.files import read_yaml
 
 FORMAT = 1
 RECIPES = Path(__file__).with_name("recipes")
@@ -18,19 +17,27 @@ Recipe = dict[str, Any]
 
 _LARGEST_FILE = 100_000
 _CHOICES = {"schedule": SCHEDULES, "history": HISTORIES}
+# Its 21 categories, and its sound as it comes: silence is exact zeros there.
+_SOUNDSPACES_SENSES = {"soundspaces": True, "gate_db": -300.0, "gain_db": 0.0}
 _SIGNED = ("gate_db", "gain_db", "r_neg", "r_f")
 
 
-def read_recipe(preset: str, changes: Path | None, existing: AgentConfig | None = None) -> Recipe:
+def read_recipe(
+    preset: str,
+    changes: Path | None,
+    existing: AgentConfig | None = None,
+    on_soundspaces: bool = False,
+) -> Recipe:
     """The preset's recipe, with the sizes of an `existing` checkpoint, then the file's changes."""
     recipe = _read(RECIPES / f"{preset}.yaml")
     if existing:
         recipe |= {"text_encoder": existing.text_encoder, "sizes": existing.sizes}
+    sizes = recipe["sizes"]
+    if on_soundspaces and preset == "paper" and not sizes["senses"].get("soundspaces"):
+        recipe["sizes"] = sizes | {"senses": sizes["senses"] | _SOUNDSPACES_SENSES}
     if changes is None:
         return recipe
     wanted = _read(changes)
-    if isinstance(version := wanted.get("format"), int) and version > FORMAT:
-        raise UserError(f"{changes} has format {version}, which needs a newer avlen_ros")
     try:
         changed: Recipe = _overlaid(recipe, wanted, ())
     except UserError as error:
@@ -39,17 +46,7 @@ def read_recipe(preset: str, changes: Path | None, existing: AgentConfig | None 
 
 
 def _read(path: Path) -> Recipe:
-    if not path.is_file():
-        raise UserError(f"there is no recipe {path}")
-    if path.stat().st_size > _LARGEST_FILE:
-        raise UserError(f"{path} is not a recipe: it has over {_LARGEST_FILE:,} bytes")
-    try:
-        values = yaml.safe_load(path.read_bytes())
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
-        raise UserError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
-    if not isinstance(values, dict):
-        raise UserError(f"{path} is not a recipe: it has no keys")
-    return values
+    return read_yaml(path, "recipe", _LARGEST_FILE, FORMAT)
 
 
 def _overlaid(old: Any, new: Any, keys: tuple[str, ...]) -> Any:

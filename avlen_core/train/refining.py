@@ -37,7 +37,7 @@ def refine_follower(job: Job, model: DefaultModel, material: Material) -> None:
     def batches(progress: Progress) -> Iterator[list[Lesson]]:
         expedition, rng = Expedition(model, material, [UNLIMITED], progress), progress.rng
         # The grammar stays in each batch, or πl would forget what the speaker never says.
-        for lessons in grammar_lessons(progress, model):
+        for lessons in grammar_lessons(progress, model, material.pairs):
             step_with_teachers(expedition, ask, rng)
             drawn = [
                 met[k] for k in rng.permutation(len(met))[: min(_ROLLOUT_LESSONS, len(met) // 8)]

@@ -15,8 +15,10 @@ from avlen_core.agent.config import AgentConfig
 from avlen_core.agent.model import ORACLE
 from avlen_core.agent.text import load_text_encoder
 from avlen_core.errors import UserError, unknown_name
+from avlen_core.sim.soundspaces1.world import SoundSpaces
 from avlen_core.train.asking import Penalties
 from avlen_core.train.material import Material
+from avlen_core.train.pairs import common_words
 from avlen_core.train.phrases import vocabulary
 from avlen_core.train.progress import Job
 from avlen_core.train.recipe import Recipe, read_recipe
@@ -61,7 +63,7 @@ def train(run: Run, names: Sequence[str] | None, team: Team) -> Checkpoint:
     # No worker may look again until all have looked, as the leader is about to write.
     if team.total(resuming) not in (0, team.size):
         raise UserError(f"the workers do not share the folder {run.folder}")
-    checkpoint, recipe = _open(run, resuming)
+    checkpoint, recipe = _open(run, resuming, names)
     model, settings = checkpoint.model, recipe["stages"]
     model.to(team.device)
     known = stages(model, run.material, run.penalties)
@@ -94,24 +96,29 @@ def train(run: Run, names: Sequence[str] | None, team: Team) -> Checkpoint:
     return checkpoint
 
 
-def _open(run: Run, resuming: bool) -> tuple[Checkpoint, Recipe]:
+def _open(run: Run, resuming: bool, names: Sequence[str] | None) -> tuple[Checkpoint, Recipe]:
     source = run.folder if resuming else run.start
     old = Checkpoint.load(source, needed=()) if source else None
     preset = run.preset or (old.config.preset if old else "default")
     alike = old.config if old and old.config.preset == preset else None
-    recipe = read_recipe(preset, run.recipe, alike)
+    recipe = read_recipe(preset, run.recipe, alike, isinstance(run.material.world, SoundSpaces))
     encoder, sizes = run.text_encoder or recipe["text_encoder"], recipe["sizes"]
     if encoder != read_recipe(preset, None, alike)["text_encoder"]:
         text = load_text_encoder(encoder, torch.device("cpu"))
         [features] = (text.pooled if preset == "paper" else text)(["left"])
         sizes = sizes | {"follower": sizes["follower"] | {"text_width": features.shape[1]}}
     words = old.config.vocabulary if old else vocabulary()
+    # New words make a new speaker, so a trained one keeps its own unless it is to be trained again.
+    retrained = "speaker" in (names or ["speaker"]) and recipe["stages"]["speaker"]["budget"]
+    if retrained or not old or "speaker" not in old.model.trained:
+        words = words + [word for word in common_words(run.material.pairs) if word not in words]
     config = AgentConfig(preset=preset, text_encoder=encoder, sizes=sizes, vocabulary=words)
     if old and config == old.config:
         return old, recipe
     if resuming:
         raise UserError(
-            f"{run.folder} holds a run of another preset, text encoder or size: use a new --out"
+            f"{run.folder} holds a run of another preset, text encoder, vocabulary or size: "
+            "use a new --out"
         )
     checkpoint = Checkpoint(config)
     if old:
@@ -126,6 +133,8 @@ def _inherit(new: Checkpoint, old: Checkpoint) -> None:
         names &= set(ORACLE)
     if new.config.text_encoder != old.config.text_encoder:
         names.discard("follower")
+    if len({"soundspaces" in x.config.sizes.get("senses", ()) for x in (new, old)}) > 1:
+        names &= set(ORACLE)
     for name in names:
         weights, network = old.model.network(name).state_dict(), new.model.network(name)
         shapes = [{k: v.shape for k, v in x.items()} for x in (weights, network.state_dict())]

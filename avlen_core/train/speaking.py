@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
 
@@ -18,13 +18,15 @@ from avlen_core.agent.speaker import END, speaker_inputs
 from avlen_core.agent.tensors import batch_for, full_precision
 from avlen_core.train.grammar import Grammar, Situation
 from avlen_core.train.loop import optimise
+from avlen_core.train.pairs import Pair, some_pairs
 from avlen_core.train.progress import Job, Progress
 from avlen_core.train.situations import Tour
-from avlen_core.types import ROUTE_STEPS, Array
+from avlen_core.types import ROUTE_STEPS, Array, Camera
 
 _BATCH = 64
 _WALKS_PER_HOUSE = 40
 _BATCHES_PER_HOUSE = 20
+_PAIRS_PER_HOUSE = 100
 _PADDING = -100
 
 
@@ -44,23 +46,31 @@ def routes(tour: Tour) -> list[tuple[Situation, dict[str, Array]]]:
     ]
 
 
-def train_speaker(job: Job, model: Model[Any]) -> None:
+def _spoken(model: Model[Any], pair: Pair) -> tuple[str, dict[str, Array]]:
+    frames = pair.walk(Camera())[1][: len(pair.actions)][:ROUTE_STEPS]
+    views = model.segmenter.look(frames, [Camera()] * len(frames))
+    return pair.text, speaker_inputs(pair.actions[:ROUTE_STEPS], [sightings(x) for x in views])
+
+
+def train_speaker(job: Job, model: Model[Any], pairs: Sequence[Pair] = ()) -> None:
     speaker = model.speaker
     numbers = {word: number for number, word in enumerate(speaker.vocabulary)}
 
     def batches(progress: Progress) -> Iterator[dict[str, Tensor]]:
         grammar, rng = Grammar(progress.rng), progress.rng
-        known: deque[tuple[Situation, dict[str, Array]]] = deque(maxlen=60_000)
+        known: deque[tuple[Situation | str, dict[str, Array]]] = deque(maxlen=60_000)
         while True:
             with job.autocast():
                 known.extend(routes(Tour(model.segmenter, rng)))
+                known.extend(_spoken(model, x) for x in some_pairs(pairs, _PAIRS_PER_HOUSE, rng))
             for _ in range(_BATCHES_PER_HOUSE):
                 situations, inputs = zip(
                     *(known[k] for k in rng.integers(len(known), size=_BATCH)), strict=True
                 )
-                texts = [grammar.describe(situation).text.split() for situation in situations]
+                texts = [x if isinstance(x, str) else grammar.describe(x).text for x in situations]
                 words = [
-                    torch.tensor([END, *(numbers[word] for word in text), END]) for text in texts
+                    torch.tensor([END, *(numbers[x] for x in text.split() if x in numbers), END])
+                    for text in texts
                 ]
                 yield {
                     **batch_for(speaker, inputs),

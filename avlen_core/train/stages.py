@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 
 from avlen_core.agent.model import Model
 from avlen_core.agent.paper.model import PaperModel
+from avlen_core.errors import UserError
 from avlen_core.train.asking import Penalties, train_asker
 from avlen_core.train.following import train_follower
 from avlen_core.train.hearing import train_listener
 from avlen_core.train.material import Material, PlainMaterial
 from avlen_core.train.navigating import train_by_imitation, train_by_ppo
-from avlen_core.train.paper import asking, describing, following, navigating
+from avlen_core.train.paper import asking, describing, following, navigating, warming
 from avlen_core.train.recognising import train_recogniser
 from avlen_core.train.refining import refine_follower
 from avlen_core.train.speaking import train_speaker
@@ -27,15 +28,19 @@ class Stage(NamedTuple):
     """Takes a `Job` and the model."""
 
 
-_ORACLE = {
-    "segmenter": Stage("segmenter", (), train_segmenter),
-    "speaker": Stage("speaker", ("segmenter",), train_speaker),
-}
+def _oracle(material: Material) -> dict[str, Stage]:
+    return {
+        "segmenter": Stage("segmenter", (), train_segmenter),
+        "speaker": Stage("speaker", ("segmenter",), partial(train_speaker, pairs=material.pairs)),
+    }
 
 
 def stages(model: Model[Any], material: Material, penalties: Penalties) -> dict[str, Stage]:
     if isinstance(model, PaperModel):
-        return _paper(PlainMaterial(material.sounds, (), model.senses.distractors), penalties)
+        if material.measured_ears:
+            raise UserError("the paper preset has one head, so it takes no measured ears")
+        plain = PlainMaterial(**vars(material), distractors=model.senses.distractors)
+        return _paper(plain, penalties)
     return _default(material, penalties)
 
 
@@ -43,10 +48,12 @@ def _default(material: Material, penalties: Penalties) -> dict[str, Stage]:
     senses = ("segmenter", "listener", "recogniser")
     agent = (*senses, "navigator", "speaker", "follower")
     on = partial(partial, material=material)
-    return _ORACLE | {
+    return _oracle(material) | {
         "listener": Stage("listener", (), on(train_listener)),
         "recogniser": Stage("recogniser", (), on(train_recogniser)),
-        "follower": Stage("follower", ("segmenter",), train_follower),
+        "follower": Stage(
+            "follower", ("segmenter",), partial(train_follower, pairs=material.pairs)
+        ),
         "imitation": Stage("navigator", senses, on(train_by_imitation)),
         "ppo": Stage("navigator", senses, on(train_by_ppo)),
         "follower-rollouts": Stage("follower", agent, on(refine_follower)),
@@ -59,15 +66,19 @@ def _paper(material: Material, penalties: Penalties) -> dict[str, Stage]:
     walker = (*ears, "navigator")
     agent = (*walker, "segmenter", "speaker", "follower")
     on = partial(partial, material=material)
+    in_houses = partial(partial, material=material.in_houses())
     ask = on(asking.train_asker, penalties=penalties)
-    return _ORACLE | {
+    return _oracle(material) | {
         "category": Stage("classifier", (), on(describing.train_classifier)),
         "location": Stage("navigator", (), on(describing.train_locator)),
+        "encoders": Stage("navigator", (), in_houses(warming.warm_encoders)),
         "imitation": Stage("navigator", ears, on(navigating.by_imitation, remembers=False)),
         "ppo": Stage("navigator", ears, on(navigating.by_ppo, remembers=False)),
         "imitation-memory": Stage("navigator", walker, on(navigating.by_imitation, remembers=True)),
         "ppo-memory": Stage("navigator", walker, on(navigating.by_ppo, remembers=True)),
-        "follower": Stage("follower", (*walker, "segmenter"), on(following.from_the_grammar)),
+        "follower": Stage(
+            "follower", (*walker, "segmenter"), in_houses(following.from_the_grammar)
+        ),
         "follower-rollouts": Stage("follower", agent, on(following.from_the_speaker)),
         "asker": Stage("asker", agent, partial(ask, remembers=False)),
         "asker-memory": Stage("asker", agent, partial(ask, remembers=True)),

@@ -20,9 +20,9 @@ _NEVER_HEARD = (10.0, -10.0)
 
 
 class Classifier(nn.Module):
-    def __init__(self, widths: Sequence[int]) -> None:
+    def __init__(self, widths: Sequence[int], categories: int = len(CATEGORIES)) -> None:
         super().__init__()
-        self.resnet = standard_resnet(SHAPE[2], len(CATEGORIES), widths)
+        self.resnet = standard_resnet(SHAPE[2], categories, widths)
 
     def forward(self, spectrogram: Tensor) -> Tensor:
         """(B, categories) logits."""
@@ -50,7 +50,8 @@ class Estimate(NamedTuple):
 class Descriptor:
     """The λ rule. The location is kept in a fixed frame, which moves it with the robot."""
 
-    def __init__(self) -> None:
+    def __init__(self, categories: int = len(CATEGORIES)) -> None:
+        self._even = [1 / categories] * categories
         self._category: Array | None = None
         self._place = np.zeros(2)
 
@@ -66,5 +67,5 @@ class Descriptor:
     def seen_from(self, pose: Pose) -> Array:
         """(categories + 2,) the category's logits, then the location."""
         if self._category is None:
-            return np.array([*[1 / len(CATEGORIES)] * len(CATEGORIES), *_NEVER_HEARD], "f4")
+            return np.array([*self._even, *_NEVER_HEARD], "f4")
         return np.array([*self._category, *pose.to_local(*self._place)], "f4")

@@ -7,14 +7,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from avlen_core.agent.paper.descriptor import Descriptor
+from avlen_core.categories import CATEGORIES
 from avlen_core.types import Action, Array, Pose
 
 
 class SceneMemory:
-    def __init__(self, features: int) -> None:
+    def __init__(self, features: int, categories: int = len(CATEGORIES)) -> None:
         self.pose = Pose()
         self.actions: list[Action] = []
-        self.descriptor = Descriptor()
+        self.descriptor = Descriptor(categories)
         self.senses: dict[str, Array] = {}
         """Of the current step, for networks whose encoders are their own or still learning."""
         self._rows, self._poses = np.zeros((32, features), "f4"), np.zeros((32, 4))

@@ -33,7 +33,7 @@ class PaperModel(Model[SceneMemory]):
         sizes, self.senses = config.sizes, Senses(**config.sizes["senses"])
         transformer, memory = sizes["transformer"], sizes["navigator"]["memory"]
         self.temperature = float(sizes["navigator"]["temperature"])
-        self.classifier = Classifier(**sizes["classifier"])
+        self.classifier = Classifier(**sizes["classifier"], categories=len(self.senses.categories))
         encoders = Encoders(self.senses, **sizes["encoders"])
         self.navigator = Navigator(
             encoders,
@@ -49,7 +49,11 @@ class PaperModel(Model[SceneMemory]):
         self.asker = Asker(encoders.features, **transformer, memory=memory)
 
     def begin(self, rig: Rig, category: str | None, budget: int) -> Search[SceneMemory]:
-        return Search(rig, category, budget, SceneMemory(self.navigator.encoders.features))
+        memory = SceneMemory(self.navigator.encoders.features, len(self.senses.categories))
+        return Search(rig, category, budget, memory)
+
+    def target(self, name: str | None) -> str | None:
+        return name if name in self.senses.categories else super().target(name)
 
     def perceive(
         self, searches: Sequence[Search[SceneMemory]], observations: Sequence[Observation]
@@ -81,7 +85,8 @@ class PaperModel(Model[SceneMemory]):
 
     def belief(self, search: Search[SceneMemory], appraisal: Appraisal, odometry: Pose) -> Belief:
         place = odometry.to_world(*appraisal.goal[-2:].tolist())
-        return Belief.of(np.array([place]), np.ones(1, "f4"), special.softmax(appraisal.goal[:-2]))
+        chances = special.softmax(appraisal.goal[:-2])
+        return Belief.of(np.array([place]), np.ones(1, "f4"), chances, self.senses.categories)
 
     def asker_inputs(
         self, search: Search[SceneMemory], appraisal: Appraisal, moment: Moment

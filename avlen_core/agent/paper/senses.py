@@ -10,7 +10,7 @@ from torch.nn import functional
 
 from avlen_core.agent.segmenter import MAX_DEPTH, usable_depth
 from avlen_core.audio.spectrogram import SHAPE, spectrogram
-from avlen_core.categories import CATEGORIES
+from avlen_core.categories import CATEGORIES, SOUNDSPACES_CATEGORIES
 from avlen_core.types import Action, Array, Observation
 
 
@@ -24,10 +24,16 @@ class Senses:
     """At full scale 1, most sounds are too faint for log(1 + x) to compress them."""
     distractors: bool = False
     """Whether the networks are told the target's category."""
+    soundspaces: bool = False
+    """Whether the categories are the paper's 21, or those of generated houses."""
+
+    @property
+    def categories(self) -> tuple[str, ...]:
+        return SOUNDSPACES_CATEGORIES if self.soundspaces else CATEGORIES
 
     @property
     def told(self) -> int:
-        return len(CATEGORIES) * self.distractors
+        return len(self.categories) * self.distractors
 
     def __call__(
         self, observation: Observation, previous: Action | None, category: str | None
@@ -44,5 +50,5 @@ class Senses:
         """A (65, 26, 2) "spectrogram", and the category as one-hot, or zeros, in "told"."""
         audible = audio.std(axis=1).max() >= 10 ** (self.gate_db / 20)
         heard = spectrogram(audio * 10 ** (self.gain_db / 20)) if audible else np.zeros(SHAPE, "f4")
-        told = np.array([name == category for name in CATEGORIES[: self.told]], "f4")
+        told = np.array([name == category for name in self.categories[: self.told]], "f4")
         return {"spectrogram": heard, "told": told}

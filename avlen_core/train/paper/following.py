@@ -20,12 +20,23 @@ from avlen_core.train.expedition import UNLIMITED, Expedition, Party, Survey
 from avlen_core.train.grammar import Grammar
 from avlen_core.train.loop import Drill, optimise
 from avlen_core.train.material import Material
+from avlen_core.train.pairs import Pair, some_pairs
 from avlen_core.train.progress import Job, Progress
 from avlen_core.train.situations import Tour
 from avlen_core.train.teaching import ASKING_CHANCE, Scenes, Teacher, step_with_teachers
-from avlen_core.types import ANSWER_STEPS, ROUTE_STEPS, Action
+from avlen_core.types import (
+    ANSWER_STEPS,
+    ROUTE_STEPS,
+    SAMPLE_RATE,
+    Action,
+    Camera,
+    Observation,
+    Rig,
+)
 
 Say = Callable[[Environment, np.random.Generator], str]
+# About as many as a batch's steps give of the grammar's, in runs from one scan.
+_PAIRS_CHANCE, _PAIRS_AT_A_TIME = 0.2, 64
 
 
 class _Lesson(NamedTuple):
@@ -54,6 +65,17 @@ def from_the_speaker(job: Job, model: PaperModel, material: Material) -> None:
     _train(job, model, material, lambda world, _: describe(world.route(), model), ASKING_CHANCE)
 
 
+@torch.no_grad()
+def _walked(model: PaperModel, pair: Pair) -> _Lesson:
+    """In silence, as a pair has no sound."""
+    search, actions, scenes = model.begin(Rig(), None, 0), pair.actions[:ANSWER_STEPS], []
+    for action, pose, frame in zip(actions, *pair.walk(Camera()), strict=False):
+        model.perceive([search], [Observation(frame, np.zeros((2, SAMPLE_RATE), "f4"), pose)])
+        scenes.append(scene_of(search.memory))
+        search.memory.actions.append(action)
+    return _Lesson(model.text_encoder.pooled([pair.text])[0], actions, scenes)
+
+
 def _train(job: Job, model: PaperModel, material: Material, say: Say, chance: float) -> None:
     drill, environments = job.tuned(Drill()), job.tuned(Party()).environments
     steps = max(drill.fresh // environments, 1)
@@ -71,6 +93,9 @@ def _train(job: Job, model: PaperModel, material: Material, say: Say, chance: fl
             return teacher
 
         while True:
+            if material.pairs and (not lessons or rng.random() < _PAIRS_CHANCE * chance):
+                pairs = some_pairs(material.pairs, _PAIRS_AT_A_TIME, rng)
+                lessons.extend(_walked(model, pair) for pair in pairs)
             for _ in range(steps):
                 # A batch needs a lesson, so the first step always asks.
                 step_with_teachers(expedition, ask, rng, chance if lessons else 1)

@@ -1,0 +1,1 @@
+"""SoundSpaces 1.0 and the paper's episodes, read in their published layout."""

@@ -1,0 +1,108 @@
+"""What picks a simulated world: the same names as flags, launch arguments and ROS parameters."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+from avlen_core.errors import UserError, unknown_name
+
+BACKENDS = ("builtin", "habitat", "soundspaces1")
+ACOUSTICS = ("builtin", "soundspaces2", "soundspaces1")
+RAYS = (50, 100_000)
+HABITAT_PYTHON = "AVLEN_HABITAT_PYTHON"
+
+Options = TypeVar("Options", bound="WorldOptions")
+
+# For each source of scenes: what it is called, then its back ends and its acoustics, default first.
+_OFFERS = {
+    "": ("generated houses", ("builtin", "habitat"), ("builtin", "soundspaces2")),
+    "scene": ("a scene", ("habitat",), ("soundspaces2",)),
+    "data": ("SoundSpaces data", ("soundspaces1", "habitat"), ("soundspaces1", "soundspaces2")),
+}
+
+
+def option(default: Any, description: str, metavar: str | None = None) -> Any:
+    return field(default=default, metadata={"description": description, "metavar": metavar})
+
+
+@dataclass(frozen=True, kw_only=True)
+class WorldOptions:
+    """With neither `scene` nor `data`, the houses are generated. Empty text is the default."""
+
+    backend: str = option("", f"What makes the pictures: {', '.join(BACKENDS)}", "NAME")
+    acoustics: str = option("", f"What makes the sound: {', '.join(ACOUSTICS)}", "NAME")
+    scene: str = option("", "A scene for habitat-sim, or a folder of GLB files", "PATH")
+    scene_dataset: str = option("", "The scene's scene_dataset_config.json, if it has one", "FILE")
+    sources: str = option("", "Where the scene's sounds are, if not in SCENE.sources.yaml", "FILE")
+    data: str = option("", "A folder of SoundSpaces 1.0 data, with its episodes", "DIR")
+    habitat_python: str = option(
+        "", f"The Python that has habitat-sim, if not ${HABITAT_PYTHON}", "FILE"
+    )
+    materials: str = option("", "For soundspaces2: a JSON database of materials", "FILE")
+    response_cache: str = option("", "For soundspaces2: a folder to keep responses in", "DIR")
+    rays: int = option(500, "For soundspaces2: rays for each response", "N")
+
+    def __post_init__(self) -> None:
+        if self.scene and self.data:
+            raise UserError("give a scene or SoundSpaces data, not both")
+        place, backends, acoustics = self._offer
+        for name, known, offered in (
+            ("backend", BACKENDS, backends),
+            ("acoustics", ACOUSTICS, acoustics),
+        ):
+            if (value := getattr(self, name)) and value not in known:
+                raise unknown_name(name, value, known)
+            if value and value not in offered:
+                raise UserError(f"for {place}, {name} is {' or '.join(offered)}, not {value}")
+        if not RAYS[0] <= self.rays <= RAYS[1]:
+            raise UserError(f"rays must be from {RAYS[0]} to {RAYS[1]}, not {self.rays}")
+        traced = self.sound == "soundspaces2"
+        for name, given, used, need in (
+            ("scene_dataset", self.scene_dataset, self.scene, "a scene"),
+            ("sources", self.sources, self.scene, "a scene"),
+            ("materials", self.materials, traced, "the acoustics soundspaces2"),
+            ("response_cache", self.response_cache, traced, "the acoustics soundspaces2"),
+            ("rays", self.rays != WorldOptions.rays, traced, "the acoustics soundspaces2"),
+        ):
+            if given and not used:
+                raise UserError(f"{name} needs {need}")
+
+    @property
+    def sight(self) -> str:
+        return self.backend or self._offer[1][0]
+
+    @property
+    def sound(self) -> str:
+        return self.acoustics or self._offer[2][0]
+
+    @property
+    def built_in(self) -> bool:
+        return self.sight == self.sound == "builtin"
+
+    @property
+    def interpreter(self) -> str:
+        """For habitat-sim. Empty if none is named."""
+        named = self.habitat_python or os.environ.get(HABITAT_PYTHON, "")
+        return named and str(Path(named).expanduser())
+
+    def world_values(self) -> dict[str, Any]:
+        return {item.name: getattr(self, item.name) for item in fields(WorldOptions)}
+
+    def with_full_paths(self: Options) -> Options:
+        """A bare name stays as it is: that of a program on the PATH, or of a dataset's scene."""
+        paths: dict[str, Any] = {}
+        for item in fields(WorldOptions):
+            text = getattr(self, item.name)
+            if text and item.metadata["metavar"] in ("PATH", "FILE", "DIR"):
+                path = Path(text).expanduser()
+                named = item.name == "habitat_python" or item.name == "scene" and self.scene_dataset
+                if not named or path.name != text or path.exists():
+                    paths[item.name] = str(path.absolute())
+        return replace(self, **paths)
+
+    @property
+    def _offer(self) -> tuple[str, tuple[str, ...], tuple[str, ...]]:
+        return _OFFERS["scene" if self.scene else "data" if self.data else ""]
