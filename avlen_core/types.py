@@ -55,6 +55,11 @@ class Pose(NamedTuple):
         dx, dy = x - self.x, y - self.y
         return cos * dx + sin * dy, cos * dy - sin * dx
 
+    def then(self, move: Pose) -> Pose:
+        """Express a pose of this pose's frame in the parent frame."""
+        x, y = self.to_world(move.x, move.y)
+        return Pose(x, y, self.yaw + move.yaw)
+
     def relative_to(self, origin: Pose) -> Pose:
         forward, left = origin.to_local(self.x, self.y)
         return Pose(forward, left, math.remainder(self.yaw - origin.yaw, math.tau))
@@ -62,10 +67,10 @@ class Pose(NamedTuple):
 
 @dataclass(frozen=True)
 class Camera:
-    """A forward-facing pinhole camera above the robot's centre.
+    """An upright pinhole camera.
 
     Intrinsics are in pixels, with pixel centres at whole numbers, as in `CameraInfo`.
-    `pitch` is positive when the camera looks down.
+    `pitch` is positive when the camera looks down. `offset` is its place and heading on the robot.
     """
 
     width: int = 64
@@ -76,6 +81,7 @@ class Camera:
     cy: float = 31.5
     mount_height: float = 1.25
     pitch: float = 0.0
+    offset: Pose = Pose()
 
     @classmethod
     def from_fov(
@@ -105,7 +111,7 @@ class Camera:
         )
 
     def rays(self) -> Array:
-        """(3, H, W) direction of each pixel in the robot's frame, per metre of depth."""
+        """(3, H, W) direction of each pixel in the frame of `offset`, per metre of depth."""
         left = (self.cx - np.arange(self.width)) / self.fx
         up = ((self.cy - np.arange(self.height)) / self.fy)[:, None]
         cos, sin = math.cos(self.pitch), math.sin(self.pitch)
@@ -125,6 +131,8 @@ class Rig:
 
     camera: Camera = field(default_factory=Camera)
     ears: Ears = field(default_factory=Ears)
+    sidesteps: bool = False
+    """Whether a move forward finds its own way round what is up to half a metre to the side."""
 
 
 class Frame(NamedTuple):

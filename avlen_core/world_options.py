@@ -19,6 +19,7 @@ Options = TypeVar("Options", bound="WorldOptions")
 # For each source of scenes: what it is called, then its back ends and its acoustics, default first.
 _OFFERS = {
     "": ("generated houses", ("builtin", "habitat"), ("builtin", "soundspaces2")),
+    "map": ("a map", ("builtin",), ("builtin",)),
     "scene": ("a scene", ("habitat",), ("soundspaces2",)),
     "data": ("SoundSpaces data", ("soundspaces1", "habitat"), ("soundspaces1", "soundspaces2")),
 }
@@ -30,10 +31,11 @@ def option(default: Any, description: str, metavar: str | None = None) -> Any:
 
 @dataclass(frozen=True, kw_only=True)
 class WorldOptions:
-    """With neither `scene` nor `data`, the houses are generated. Empty text is the default."""
+    """With no `map`, `scene` or `data`, the houses are generated. Empty text is the default."""
 
     backend: str = option("", f"What makes the pictures: {', '.join(BACKENDS)}", "NAME")
     acoustics: str = option("", f"What makes the sound: {', '.join(ACOUSTICS)}", "NAME")
+    map: str = option("", "A Nav2 map's YAML file, to furnish and search in", "FILE")
     scene: str = option("", "A scene for habitat-sim, or a folder of GLB files", "PATH")
     scene_dataset: str = option("", "The scene's scene_dataset_config.json, if it has one", "FILE")
     sources: str = option("", "Where the scene's sounds are, if not in SCENE.sources.yaml", "FILE")
@@ -46,8 +48,8 @@ class WorldOptions:
     rays: int = option(500, "For soundspaces2: rays for each response", "N")
 
     def __post_init__(self) -> None:
-        if self.scene and self.data:
-            raise UserError("give a scene or SoundSpaces data, not both")
+        if len(given := [_OFFERS[name][0] for name in self._places]) > 1:
+            raise UserError(f"give {given[0]} or {given[1]}, not both")
         place, backends, acoustics = self._offer
         for name, known, offered in (
             ("backend", BACKENDS, backends),
@@ -60,14 +62,14 @@ class WorldOptions:
         if not RAYS[0] <= self.rays <= RAYS[1]:
             raise UserError(f"rays must be from {RAYS[0]} to {RAYS[1]}, not {self.rays}")
         traced = self.sound == "soundspaces2"
-        for name, given, used, need in (
+        for name, stated, used, need in (
             ("scene_dataset", self.scene_dataset, self.scene, "a scene"),
             ("sources", self.sources, self.scene, "a scene"),
             ("materials", self.materials, traced, "the acoustics soundspaces2"),
             ("response_cache", self.response_cache, traced, "the acoustics soundspaces2"),
             ("rays", self.rays != WorldOptions.rays, traced, "the acoustics soundspaces2"),
         ):
-            if given and not used:
+            if stated and not used:
                 raise UserError(f"{name} needs {need}")
 
     @property
@@ -105,4 +107,37 @@ class WorldOptions:
 
     @property
     def _offer(self) -> tuple[str, tuple[str, ...], tuple[str, ...]]:
-        return _OFFERS["scene" if self.scene else "data" if self.data else ""]
+        return _OFFERS[next(iter(self._places), "")]
+
+    @property
+    def _places(self) -> list[str]:
+        return [name for name in _OFFERS if name and getattr(self, name)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class MotionOptions:
+    """How the simulated robot moves."""
+
+    motion: str = option(
+        "grid", "grid, or continuous: on wheels, with a real robot's faults", "NAME"
+    )
+    sound_lasts: str = option(
+        "seconds", "For continuous: its length is in seconds or steps", "UNIT"
+    )
+    config: str = option("", "For continuous: a robot's YAML file, to simulate that robot", "FILE")
+
+    @property
+    def continuous(self) -> bool:
+        return self.motion == "continuous"
+
+    def check_motion(self, world: WorldOptions) -> None:
+        for name, known in (
+            ("motion", ("grid", "continuous")),
+            ("sound_lasts", ("seconds", "steps")),
+        ):
+            if getattr(self, name) not in known:
+                raise unknown_name(name, getattr(self, name), known)
+        if self.config and not self.continuous:
+            raise UserError("a robot's config needs the motion continuous")
+        if self.continuous and not world.built_in:
+            raise UserError("continuous motion needs the built-in back end and acoustics")

@@ -18,7 +18,16 @@ from avlen_core.agent.text import check_instruction
 from avlen_core.agent.triggers import TRIGGERS
 from avlen_core.choices import TRIGGER_NAMES
 from avlen_core.errors import UserError, unknown_name
-from avlen_core.types import ANSWER_STEPS, QUERY_BUDGET, SAMPLE_RATE, Action, Observation, Rig
+from avlen_core.types import (
+    ANSWER_STEPS,
+    QUERY_BUDGET,
+    SAMPLE_RATE,
+    Action,
+    Array,
+    Observation,
+    Pose,
+    Rig,
+)
 
 
 class Move(NamedTuple):
@@ -109,6 +118,21 @@ class Agent:
         move = held if guided is None else Move(guided, Option.LANGUAGE, held.belief)
         search.memory.actions.append(move.action)
         return move
+
+    @torch.no_grad()
+    def watch(self, observation: Observation) -> Belief:
+        """In place of `act`, while someone else drives: perceive, and give the goal estimate."""
+        search = self._search
+        _check(observation, search.rig)
+        self.model.perceive([search], [observation])
+        [appraisal] = self.model.appraise([search])
+        return self.model.belief(search, appraisal, observation.odometry)
+
+    @property
+    def obstacles(self) -> Array:
+        """(N, 2) points of the agent's map, in the odometry frame. The paper preset has none."""
+        origin, points = self._search.origin or Pose(), self._search.memory.obstacles
+        return np.stack(origin.to_world(*points.T), axis=1)
 
     def _begin_answer(self) -> None:
         search, answer, self._answer = self._search, self._answer, None

@@ -41,7 +41,7 @@ class DefaultModel(Model[Memory]):
         self.asker = Asker(**sizes["asker"])
 
     def begin(self, rig: Rig, category: str | None, budget: int) -> Search[Memory]:
-        return Search(rig, category, budget, Memory(rig.camera, category))
+        return Search(rig, category, budget, Memory(rig.camera, category, rig.sidesteps))
 
     def hear(
         self, audio: Sequence[Array], ears: Sequence[Ears], targets: Sequence[str | None]

@@ -12,7 +12,8 @@ import numpy as np
 from numba import njit
 
 from avlen_core.agent.cells import Cells, row_at
-from avlen_core.agent.mapping import IS_WALL, STRENGTH, X0, X1, Y0, Y1, MetricMap
+from avlen_core.agent.mapping import BUMPED, IS_WALL, STRENGTH, X0, X1, Y0, Y1, MetricMap
+from avlen_core.passages import CELLS, find_passages
 from avlen_core.types import Array, Pose
 
 RADIUS = 16
@@ -21,6 +22,8 @@ FORWARD, LEFT = np.mgrid[-RADIUS : RADIUS + 1, -RADIUS : RADIUS + 1].astype("f4"
 NEAR = 1.3
 _NEIGHBOURS = ((1, 0), (0, 1), (-1, 0), (0, -1))
 _HALF_WIDTH = 0.2
+_ROOM_TO_PASS = 0.24
+_SOLID = 2.0
 # Closed steps are dear but possible, so that one wrong obstacle cannot seal off a room.
 _CLOSED_COST = 14.0
 _UNSEEN_COST = 0.25
@@ -28,9 +31,10 @@ _kernel = njit(cache=True, fastmath=True, error_model="numpy")
 
 
 class Lattice:
-    def __init__(self, metric_map: MetricMap, pose: Pose) -> None:
+    def __init__(self, metric_map: MetricMap, pose: Pose, sidesteps: bool = False) -> None:
         self.map, self.pose = metric_map, pose
-        self.closed = _closed_steps(metric_map.obstacles, np.array(pose))
+        closed_steps = _closed_with_sidesteps if sidesteps else _closed_steps
+        self.closed = closed_steps(metric_map.obstacles, np.array(pose))
         """(2, SIDE, SIDE) from 0 to 1, for the step from each place ahead, and to the left."""
         self.seen = _seen(metric_map.seen, np.array(pose))
         self._costs = 1 + _CLOSED_COST * self.closed + _UNSEEN_COST * (self.seen == 0).astype("f4")
@@ -71,15 +75,40 @@ class Lattice:
         return pairs[:, 0].astype(int), pairs[:, 1].astype(int), pairs[:, 2]
 
 
+def _closed_with_sidesteps(obstacles: Cells, pose: Array) -> Array:
+    """Off the grid, a step is open if any way through the two places' squares is."""
+    passages = find_passages(_free_floor(obstacles, pose))
+    return np.maximum(~passages.joined, _closed_steps(obstacles, pose, BUMPED))
+
+
 @_kernel
-def _closed_steps(obstacles: Cells, pose: Array) -> Array:
+def _free_floor(obstacles: Cells, pose: Array) -> Array:
+    """Where the robot's centre can be, in CELLS to the metre."""
+    size, reach = SIDE * CELLS, _ROOM_TO_PASS * CELLS
+    weights = np.zeros((size, size), np.float32)
+    cos, sin = math.cos(pose[2]), math.sin(pose[2])
+    keys, values = obstacles.keys, obstacles.values
+    for row in range(min(obstacles.made[0], len(keys))):
+        if not 0 < values[row, STRENGTH] < BUMPED:
+            continue
+        dx, dy = keys[row, 0] * obstacles.size - pose[0], keys[row, 1] * obstacles.size - pose[1]
+        a, b = (cos * dx + sin * dy) * CELLS + size // 2, (cos * dy - sin * dx) * CELLS + size // 2
+        for i in range(max(math.ceil(a - reach), 0), min(math.floor(a + reach) + 1, size)):
+            for j in range(max(math.ceil(b - reach), 0), min(math.floor(b + reach) + 1, size)):
+                if (i - a) ** 2 + (j - b) ** 2 < reach**2:
+                    weights[i, j] += values[row, STRENGTH]
+    return weights < _SOLID
+
+
+@_kernel
+def _closed_steps(obstacles: Cells, pose: Array, weakest: float = 0.0) -> Array:
     closed = np.zeros((2, SIDE, SIDE), np.float32)
     cos, sin = math.cos(pose[2]), math.sin(pose[2])
     keys, values = obstacles.keys, obstacles.values
     for row in range(min(obstacles.made[0], len(keys))):
         dx, dy = keys[row, 0] * obstacles.size - pose[0], keys[row, 1] * obstacles.size - pose[1]
         a, b = cos * dx + sin * dy + RADIUS, cos * dy - sin * dx + RADIUS
-        if not (0 < a < SIDE - 1 and 0 < b < SIDE - 1):
+        if not (0 < a < SIDE - 1 and 0 < b < SIDE - 1) or values[row, STRENGTH] < weakest:
             continue
         weight = values[row, STRENGTH] / 4
         for along in (-0.13, 0.13):

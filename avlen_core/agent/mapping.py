@@ -17,10 +17,12 @@ STRENGTH, HEIGHT, IS_WALL = range(3)
 # Columns of `things`. One vote for each landmark follows from VOTES on.
 PIXELS, LAST_SEEN, THING_HEIGHT, X0, Y0, X1, Y1, VOTES = range(8)
 
+BUMPED = 100.0
+"""The strength of an obstacle that was felt."""
+
 _OBSTACLE_HEIGHTS = (0.13, 1.75)
 _OBSTACLE_RANGE = 7.5
 _CLEARING_RANGE = 4.5
-_BUMPED = 100.0
 _LANDMARKS = len(LANDMARKS)
 _kernel = njit(cache=True, fastmath=True, error_model="numpy")
 
@@ -35,6 +37,7 @@ class MetricMap:
 
     def add_view(self, view: View, pose: Pose, camera: Camera) -> None:
         self.views += 1
+        pose = pose.then(camera.offset)
         _, depth, (forward, left, height) = view.picture
         x, y = pose.to_world(forward, left)
         small = camera.resized(SIZE, SIZE)
@@ -47,7 +50,7 @@ class MetricMap:
     def add_bump(self, pose: Pose) -> None:
         """Mark the way ahead as closed by something that the camera did not show."""
         row = row_at(self.obstacles, *pose.to_world(0.5, 0.0), True)
-        self.obstacles.values[row, STRENGTH] = _BUMPED
+        self.obstacles.values[row, STRENGTH] = BUMPED
 
     def thing_scores(self) -> Array:
         """(rows of `things`, landmarks) confidence from 0 to 1, which grows with pixels seen."""
@@ -65,7 +68,7 @@ def _clear_obstacles(obstacles: Cells, depth: Array, pose: Array, optics: Array)
         dx, dy = keys[row, 0] * obstacles.size - pose[0], keys[row, 1] * obstacles.size - pose[1]
         forward, up = cos * dx + sin * dy, values[row, HEIGHT] - mount_height
         along = level * forward - down * up
-        if not (0.3 < along < _CLEARING_RANGE and 0 < values[row, STRENGTH] < _BUMPED):
+        if not (0.3 < along < _CLEARING_RANGE and 0 < values[row, STRENGTH] < BUMPED):
             continue
         column = round(cx - fx * (cos * dy - sin * dx) / along)
         line = round(cy - fy * (down * forward + level * up) / along)

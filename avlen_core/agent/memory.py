@@ -13,7 +13,7 @@ from avlen_core.agent import evidence
 from avlen_core.agent.hearing import Hearing
 from avlen_core.agent.lattice import FORWARD, LEFT, NEAR, RADIUS, SIDE, Lattice
 from avlen_core.agent.listener import BEARINGS
-from avlen_core.agent.mapping import MetricMap
+from avlen_core.agent.mapping import STRENGTH, MetricMap
 from avlen_core.agent.segmenter import View
 from avlen_core.categories import DOORWAY, SOUNDING_OBJECTS
 from avlen_core.types import Action, Array, Camera, Pose
@@ -34,8 +34,10 @@ class _Advice(NamedTuple):
 
 
 class Memory:
-    def __init__(self, camera: Camera, category: str | None = None) -> None:
-        self._camera = camera
+    def __init__(
+        self, camera: Camera, category: str | None = None, sidesteps: bool = False
+    ) -> None:
+        self._camera, self._sidesteps = camera, sidesteps
         self.map = MetricMap()
         self.sound = evidence.SoundEvidence(category)
         self.pose = Pose()
@@ -56,7 +58,7 @@ class Memory:
         self.pose = pose
         self._visited.append((pose.x, pose.y))
         self.map.add_view(view, pose, self._camera)
-        self.lattice = Lattice(self.map, pose)
+        self.lattice = Lattice(self.map, pose, self._sidesteps)
 
     def hear(self, hearing: Hearing) -> None:
         self.sound.add(hearing, self.pose)
@@ -67,6 +69,11 @@ class Memory:
         if followed:
             ahead = float(followed[-1] != Action.FORWARD)
             self._advice.append(_Advice((start.x, start.y), self.pose.to_world(ahead, 0.0)))
+
+    @property
+    def obstacles(self) -> Array:
+        cells = self.map.obstacles
+        return cells.centres[cells.rows[:, STRENGTH] > 1]
 
     @property
     def times_advised(self) -> int:

@@ -22,6 +22,10 @@ class Remembering(Protocol):
     pose: Pose
     actions: list[Action]
 
+    @property
+    def obstacles(self) -> Array:
+        """(N, 2) points, to show."""
+
     def note_advice(self, start: Pose, followed: Sequence[Action]) -> None: ...
 
 
@@ -41,7 +45,7 @@ class Search(Generic[MemoryT]):
         self.rig, self.category, self.budget = rig, category, budget
         self.memory = memory
         self.query_steps: list[int] = []
-        self._origin: Pose | None = None
+        self.origin: Pose | None = None
         self._guidance: _Guidance | None = None
 
     @property
@@ -87,7 +91,7 @@ class Search(Generic[MemoryT]):
 
         It is rounded, so that a pose which has been through a quaternion gives the same moves.
         """
-        self._origin = self._origin or odometry
-        x, y, yaw = odometry.relative_to(self._origin)
+        self.origin = self.origin or odometry
+        x, y, yaw = odometry.relative_to(self.origin)
         turns = round(yaw / math.tau * _TICKS) % _TICKS / _TICKS
         return Pose(round(x * _TICKS) / _TICKS, round(y * _TICKS) / _TICKS, turns * math.tau)

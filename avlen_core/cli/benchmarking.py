@@ -72,6 +72,7 @@ def _settings(arguments: Namespace) -> Settings:
     given = {k: v for k, v in vars(arguments).items() if k in Settings.__annotations__}
     if "backend" in arguments:
         given["world"] = parsing.world_options(arguments)
+        given["motion"] = parsing.motion_options(arguments)
     return Settings(**given)
 
 

@@ -12,7 +12,7 @@ from typing import Any, NoReturn, TypeVar
 
 from avlen_core.choices import MAX_SEED, SPLITS, TRIGGER_NAMES
 from avlen_core.errors import UserError
-from avlen_core.world_options import RAYS, WorldOptions
+from avlen_core.world_options import RAYS, MotionOptions, WorldOptions
 
 Number = TypeVar("Number", int, float)
 Verbs = Any
@@ -86,11 +86,16 @@ def add_episode_options(parser: Parser) -> None:
     add_checkpoint(parser)
     add_sounds(parser)
     add_world_options(parser)
+    _add_options(parser, "a robot on wheels", MotionOptions)
 
 
 def add_world_options(parser: Parser) -> None:
-    group = parser.add_argument_group("other simulators and data")
-    for option in fields(WorldOptions):
+    _add_options(parser, "other simulators and data", WorldOptions)
+
+
+def _add_options(parser: Parser, title: str, options: type) -> None:
+    group = parser.add_argument_group(title)
+    for option in fields(options):
         group.add_argument(
             f"--{option.name.replace('_', '-')}",
             type=between(*RAYS) if option.name == "rays" else str,
@@ -103,6 +108,10 @@ def add_world_options(parser: Parser) -> None:
 def world_options(arguments: argparse.Namespace) -> WorldOptions:
     given = {option.name: getattr(arguments, option.name) for option in fields(WorldOptions)}
     return WorldOptions(**given).with_full_paths()
+
+
+def motion_options(arguments: argparse.Namespace) -> MotionOptions:
+    return MotionOptions(**{x.name: getattr(arguments, x.name) for x in fields(MotionOptions)})
 
 
 def add_r2r_graphs(parser: Parser) -> None:

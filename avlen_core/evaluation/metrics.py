@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import stats
 
+from avlen_core.sim.driving.robot import Drive
 from avlen_core.sim.environment import Outcome
 
 METRICS = ("success", "spl", "sna", "sws", "dtg", "queries")
@@ -30,6 +31,8 @@ class Record:
     category: str
     outcome: Outcome
     dialogue: tuple[Exchange, ...]
+    drive: Drive | None = None
+    """Only with continuous motion."""
 
     @property
     def scores(self) -> dict[str, float]:
@@ -45,12 +48,15 @@ class Record:
         }
 
     def to_json(self) -> dict[str, Any]:
-        return {**asdict(self), "outcome": self.outcome._asdict()}
+        values = {**asdict(self), "outcome": self.outcome._asdict()}
+        return {name: value for name, value in values.items() if value is not None}
 
     @classmethod
     def from_json(cls, values: dict[str, Any]) -> Record:
         dialogue = tuple(Exchange(**exchange) for exchange in values["dialogue"])
-        return cls(values["index"], values["category"], Outcome(**values["outcome"]), dialogue)
+        drive = Drive.from_json(values["drive"]) if "drive" in values else None
+        outcome = Outcome(**values["outcome"])
+        return cls(values["index"], values["category"], outcome, dialogue, drive)
 
 
 class Estimate(NamedTuple):
@@ -78,10 +84,13 @@ def paired_gain(records: Sequence[Record], baseline: Sequence[Record], metric: s
 
 def summarise(records: Sequence[Record]) -> dict[str, Any]:
     estimates = {metric: estimate(records, metric) for metric in METRICS}
+    drives = [(r.drive.collisions == 0, r.drive.seconds) for r in records if r.drive]
+    means = np.mean(drives, axis=0).tolist() if drives else []
     return {
         "episodes": len(records),
         **{metric: value.mean for metric, value in estimates.items()},
         "mean_geodesic": float(np.mean([record.outcome.geodesic for record in records])),
+        **dict(zip(("collision_free", "mean_seconds"), means, strict=False)),
         "intervals": {metric: [value.low, value.high] for metric, value in estimates.items()}
         if len(records) > 1
         else None,

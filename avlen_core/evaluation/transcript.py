@@ -38,4 +38,7 @@ def score_table(summary: dict[str, Any]) -> str:
             low, high = summary["intervals"][metric]
             line += f"   95% interval {low:{style}} to {high:{style}}"
         lines.append(line)
+    if "collision_free" in summary:
+        clean, seconds = summary["collision_free"], summary["mean_seconds"]
+        lines.append(f"  {clean:.1%} had no collision, and one took {seconds:.0f} s on average")
     return "\n".join(lines)

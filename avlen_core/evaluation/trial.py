@@ -15,16 +15,20 @@ from avlen_core.agent import Agent, Belief, Move, Option, Question
 from avlen_core.agent.narration import describe
 from avlen_core.choices import CONTROLS, FEEDBACKS
 from avlen_core.errors import UserError, unknown_name
+from avlen_core.evaluation.driven import DrivenEnvironment
 from avlen_core.evaluation.metrics import Exchange, Record
 from avlen_core.sim.backends import open_world
+from avlen_core.sim.driving.robot import simulated_config
 from avlen_core.sim.environment import Environment
 from avlen_core.sim.episodes import Episode
 from avlen_core.sim.seeds import Stream
 from avlen_core.sim.sounds import RecordedSounds
 from avlen_core.types import ANSWER_STEPS, QUERY_BUDGET, Action, Observation
-from avlen_core.world_options import WorldOptions
+from avlen_core.world_options import MotionOptions, WorldOptions
 
 _DONORS_TO_TRY = 20
+
+Played = Environment | DrivenEnvironment
 
 
 @dataclass(frozen=True)
@@ -43,8 +47,10 @@ class Settings:
     sounds: Path | None = None
     """A folder of recordings, in place of the split's sounds."""
     world: WorldOptions = WorldOptions()
+    motion: MotionOptions = MotionOptions()
 
     def __post_init__(self) -> None:
+        self.motion.check_motion(self.world)
         if self.feedback not in FEEDBACKS:
             raise unknown_name("feedback", self.feedback, FEEDBACKS)
         if self.control not in (None, *CONTROLS):
@@ -67,8 +73,10 @@ class Turn(NamedTuple):
     answer: str = ""
 
 
-def record_of(index: int, environment: Environment, turns: Sequence[Turn]) -> Record:
-    return Record(index, environment.episode.category, environment.outcome, dialogue_of(turns))
+def record_of(index: int, environment: Played, turns: Sequence[Turn]) -> Record:
+    category, outcome = environment.episode.category, environment.outcome
+    drive = environment.drive if isinstance(environment, DrivenEnvironment) else None
+    return Record(index, category, outcome, dialogue_of(turns), drive)
 
 
 def dialogue_of(turns: Sequence[Turn]) -> tuple[Exchange, ...]:
@@ -80,6 +88,7 @@ class Trials:
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
+        self._robot = simulated_config(settings.motion)
         self.world = open_world(settings.world)
         self.agent = Agent.load(settings.checkpoint, settings.trigger)
         self._sounds = RecordedSounds(settings.sounds) if settings.sounds else None
@@ -92,13 +101,13 @@ class Trials:
 
     def play(self, index: int) -> tuple[Record, list[Turn]]:
         episode, agent, turns = self.episode(index), self.agent, []
-        environment = Environment(episode)
+        environment = self._environment(episode)
         if self.settings.control == "random-actions":
             rng = np.random.default_rng(episode.seed)
             while not environment.done:
                 environment.step(Action(int(rng.integers(len(Action)))))
         budget = 0 if self.settings.feedback == "none" else self.settings.budget
-        agent.reset(episode.conditions.rig, episode.told_category, budget, episode.seed)
+        agent.reset(environment.rig, episode.told_category, budget, episode.seed)
         borrowed = self._borrowed_answers(index)
         while not environment.done:
             observation = self._tampered(environment.observation)
@@ -111,9 +120,15 @@ class Trials:
             environment.step(decision.action)
         return record_of(index, environment, turns), turns
 
-    def _answer(self, environment: Environment, borrowed: Iterator[str]) -> str:
+    def _environment(self, episode: Episode) -> Played:
+        motion = self.settings.motion
+        if motion.continuous:
+            return DrivenEnvironment(episode, motion, self._robot)
+        return Environment(episode)
+
+    def _answer(self, environment: Played, borrowed: Iterator[str]) -> str:
         if self.settings.feedback == "actions":
-            actions = environment.episode.paths.follow(environment.state, ANSWER_STEPS)[1]
+            actions = environment.directions(ANSWER_STEPS)[1]
             self.agent.demonstrate(actions)
             return " ".join(action.word for action in actions)
         if self.settings.control == "other-text":

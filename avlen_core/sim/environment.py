@@ -9,7 +9,7 @@ import numpy as np
 
 from avlen_core.sim.episodes import MAX_STEPS, Episode
 from avlen_core.sim.soundscape import record
-from avlen_core.types import ROUTE_STEPS, Action, Observation, Pose, Route
+from avlen_core.types import ROUTE_STEPS, Action, Observation, Pose, Rig, Route
 
 
 class Outcome(NamedTuple):
@@ -42,6 +42,10 @@ class Environment:
     @property
     def pose(self) -> Pose:
         return self.episode.scene.graph.pose(self.state)
+
+    @property
+    def rig(self) -> Rig:
+        return self.episode.conditions.rig
 
     @property
     def done(self) -> bool:
@@ -77,12 +81,14 @@ class Environment:
             sound_seconds=self.episode.sources[0].seconds,
         )._replace(**self.episode.stated)  # type: ignore[arg-type]
 
+    def directions(self, steps: int) -> tuple[list[Pose], list[Action]]:
+        """Up to `steps` actions of the shortest path, with the pose before each."""
+        states, actions = self.episode.paths.follow(self.state, steps)
+        return [self.episode.scene.graph.pose(state) for state in states], actions
+
     def route(self) -> Route:
         """The next four actions of the shortest path, and the view before each."""
-        scene, camera = self.episode.scene, self.episode.conditions.camera
-        states, actions = self.episode.paths.follow(self.state, ROUTE_STEPS)
-        frames = [scene.sight.render(scene.graph.pose(state), camera) for state in states]
-        return Route(tuple(actions), tuple(frames), camera)
+        return self.episode.route(*self.directions(ROUTE_STEPS))
 
     def _integrate(self, move: Pose) -> None:
         error = self.episode.conditions.odometry_noise * self._rng.standard_normal(3)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -17,6 +17,7 @@ from avlen_core.sim.scene import Landmark, Scene
 from avlen_core.sim.seeds import Stream, generator
 from avlen_core.sim.sounds import SoundBank, SynthesisedSounds
 from avlen_core.sim.soundscape import Source
+from avlen_core.types import Action, Pose, Route
 
 MAX_STEPS = 500
 MIN_START_METRES = 4
@@ -44,6 +45,12 @@ class Episode:
     @property
     def told_category(self) -> str | None:
         return self.category if self.names_category else None
+
+    def route(self, poses: Sequence[Pose], actions: Sequence[Action]) -> Route:
+        """The actions, with the view from the pose before each."""
+        camera = self.conditions.camera
+        frames = tuple(self.scene.sight.render(pose, camera) for pose in poses)
+        return Route(tuple(actions), frames, camera)
 
 
 def sample_episode(

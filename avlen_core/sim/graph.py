@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numba import njit
+from scipy.spatial import KDTree
 
 from avlen_core.types import Action, Array, Pose
 
@@ -41,6 +42,10 @@ class NavGraph:
             return State(ahead, heading) if ahead >= 0 else state
         turn = {Action.LEFT: 1, Action.RIGHT: -1, Action.STOP: 0}[action]
         return State(node, (heading + turn) % 4)
+
+    def nearest(self, places: Array) -> Array:
+        """The node nearest to each of (K, 2) places."""
+        return KDTree(self.points).query(places)[1]
 
     def outline(self) -> Array:
         """(K, 4) thin rectangles, one half a metre along each move that is blocked."""

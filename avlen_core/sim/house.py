@@ -21,11 +21,10 @@ from avlen_core.sim.floorplan import (
 from avlen_core.sim.furnishing import Placement, furnish
 from avlen_core.sim.graph import NavGraph, lay_grid
 from avlen_core.sim.renderer import Renderer
-from avlen_core.sim.scene import Landmark, Scene
+from avlen_core.sim.scene import REACH, Landmark, Scene
 from avlen_core.sim.solids import BOX, Extent, Solid, SolidArrays, random_material
 from avlen_core.types import Array
 
-REACH = 1.0
 _TRIM = 0.09
 _TILED_ROOMS = ("bathroom", "kitchen", "laundry")
 

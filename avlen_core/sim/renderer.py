@@ -50,6 +50,7 @@ class Renderer:
         return LabelledFrame(frame, labels, np.where(hit < 0, -1, self.solids.owner[hit]))
 
     def _trace(self, pose: Pose, camera: Camera) -> tuple[Frame, Array]:
+        pose = pose.then(camera.offset)
         cos, sin = math.cos(pose.yaw), math.sin(pose.yaw)
         level, down = math.cos(camera.pitch), math.sin(camera.pitch)
         forward = np.array([cos * level, sin * level, -down])

@@ -15,6 +15,8 @@ from avlen_core.sim.hrtf import Hrtf
 from avlen_core.types import Array, Camera, Frame, Pose
 
 Point = tuple[float, float, float]
+REACH = 1.0
+"""Metres from an object within which a search succeeds."""
 
 
 class Sight(Protocol):
@@ -55,3 +57,15 @@ class Scene:
     acoustics: Acoustics
     walls: Array
     """(K, 4) rectangles (x0, y0, x1, y1), for drawing."""
+
+
+def in_reach(places: Array, landmark: Landmark, walls: Array) -> Array:
+    """Whether each of (N, 2) places is within REACH of the landmark, with no wall between."""
+    ways = places.clip(landmark.footprint[:2], landmark.footprint[2:]) - places
+    near = np.linalg.norm(ways, axis=1) <= REACH
+    for k in np.flatnonzero(near):
+        # The last stretch is left out: the thing may hang on the wall.
+        ends = (walls.reshape(-1, 2, 2) - places[k]) / (0.98 * ways[k] + 1e-12)
+        enter, leave = ends.min(axis=1).max(axis=1), ends.max(axis=1).min(axis=1)
+        near[k] = not (enter.clip(0) < leave.clip(None, 1)).any()
+    return near

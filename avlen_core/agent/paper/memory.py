@@ -33,5 +33,9 @@ class SceneMemory:
         goal = self.descriptor.seen_from(self.pose)
         return {"rows": self._rows[kept], "poses": self._poses[kept], "goal": goal}
 
+    @property
+    def obstacles(self) -> Array:
+        return np.zeros((0, 2))
+
     def note_advice(self, start: Pose, followed: Sequence[Action]) -> None:
         """An answer leaves no mark but the rows of its steps."""

@@ -40,6 +40,7 @@ class HabitatSight:
             or math.dist(centre, (camera.cx, camera.cy)) > 0.01
         ):
             raise UserError("habitat-sim's cameras have square pixels and a centred axis")
+        pose = pose.then(camera.offset)
         seen = self.call(
             "render",
             position=to_habitat([pose.x, pose.y, self.floor + camera.mount_height]).tolist(),

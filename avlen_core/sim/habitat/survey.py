@@ -15,9 +15,8 @@ from avlen_core.sim.graph import ROBOT_RADIUS
 from avlen_core.sim.habitat.floors import lay_floor, main_floor_height
 from avlen_core.sim.habitat.sight import HabitatSight
 from avlen_core.sim.habitat.sources import Sources, boxed
-from avlen_core.sim.house import REACH
 from avlen_core.sim.meshes import Mesh, named_after, read_mesh
-from avlen_core.sim.scene import Landmark
+from avlen_core.sim.scene import REACH, Landmark
 from avlen_core.types import Array, Camera, Pose
 
 _ROBOT = {"radius": ROBOT_RADIUS, "height": 1.4, "climb": 0.1}

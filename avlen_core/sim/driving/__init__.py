@@ -1,0 +1,1 @@
+"""A simulated robot that drives on two wheels, off the grid, and has a real one's faults."""

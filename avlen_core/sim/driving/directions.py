@@ -1,0 +1,45 @@
+"""The oracle's route for a robot that is off the grid: on a grid of the robot's own."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from avlen_core.passages import find_passages
+from avlen_core.sim.driving.obstacles import Obstacles
+from avlen_core.sim.episodes import Episode
+from avlen_core.sim.graph import UNREACHABLE, NavGraph, Paths, State, hops
+from avlen_core.sim.scene import in_reach
+from avlen_core.types import Action, Pose
+
+_WIDEST = 40
+
+
+def directions(
+    episode: Episode, obstacles: Obstacles, pose: Pose, radius: float, steps: int
+) -> tuple[list[Pose], list[Action]]:
+    """Up to `steps` actions towards the goal, with the pose before each."""
+    scene = episode.scene
+    reach = min(math.ceil(np.abs(pose.to_local(*scene.graph.points.T)).max()) + 1, _WIDEST)
+    side = 2 * reach + 1
+    joined, shifts = find_passages(obstacles.free_around(pose, side, radius))
+    shifts[reach, reach] = 0
+    local = (np.moveaxis(np.mgrid[:side, :side], 0, -1) - reach + shifts).reshape(-1, 2)
+    numbers, neighbours = np.arange(side**2).reshape(side, side), np.full((side, side, 4), -1, "i4")
+    for axis, (near, far) in enumerate((np.s_[:-1, 1:], (np.s_[:, :-1], np.s_[:, 1:]))):
+        neighbours[..., axis][near] = np.where(joined[axis][near], numbers[far], -1)
+        neighbours[..., axis + 2][far] = np.where(joined[axis][near], numbers[near], -1)
+    graph, here = NavGraph(local, neighbours.reshape(-1, 4)), side**2 // 2
+    reached = np.flatnonzero(hops(graph.neighbours, np.array([here])) < UNREACHABLE)
+    places = np.stack(pose.to_world(*local[reached].T), axis=1)
+    goals = reached[in_reach(places, episode.goal, scene.walls)]
+    there = len(goals) > 0
+    if not there:
+        # This grid misses a narrow way, or is too small. Another is laid from nearer by.
+        metres = episode.paths.metres[scene.graph.nearest(places)]
+        goals = reached[metres == metres.min()]
+    states, actions = Paths(graph, goals).follow(State(here, 0), steps)
+    if not there and actions[-1] == Action.STOP:
+        actions[-1] = Action.LEFT
+    return [pose.then(graph.pose(state)) for state in states], actions
