@@ -7,7 +7,15 @@ import sys
 from avlen_core.errors import UserError, unknown_name
 from avlen_core.terminal import printable
 
-NODES = ("agent", "episode_runner", "sim_bridge", "speaker", "terminal_operator")
+NODES = (
+    "agent",
+    "episode_runner",
+    "microphones",
+    "motion",
+    "sim_bridge",
+    "speaker",
+    "terminal_operator",
+)
 
 
 def start(name: str) -> None:
@@ -17,7 +25,7 @@ def start(name: str) -> None:
         if name not in NODES:
             raise unknown_name("node", name, NODES)
         importlib.import_module(f"avlen_ros.{name}").main()
-    except UserError as error:
+    except (UserError, OSError) as error:
         sys.exit(f"{name}: {printable(str(error))}")
 
 

@@ -6,36 +6,41 @@ from typing import Any
 
 import numpy as np
 import torch
-from geometry_msgs.msg import PointStamped
+from geometry_msgs.msg import PointStamped, PoseStamped
 from rclpy.action import ActionClient, ActionServer, CancelResponse, GoalResponse
 from rclpy.action.server import ServerGoalHandle
 from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
+from std_msgs.msg import Empty, Header
 
 from avlen_core.agent import Agent
+from avlen_core.agent.locating import check_can_listen
 from avlen_core.categories import nearest_category
-from avlen_core.choices import SPACINGS
 from avlen_core.errors import UserError
-from avlen_core.types import SAMPLE_RATE, Camera, Frame, Observation, Pose
-from avlen_ros import topics
+from avlen_core.robot.config import AudioSettings, CameraSettings, GuardSettings
+from avlen_core.types import SAMPLE_RATE, Array, Camera, Frame, Observation, Pose
+from avlen_ros import conversions, topics
 from avlen_ros.action import FindSound, Query, Step
+from avlen_ros.diagnostics import report_health
+from avlen_ros.listening import LISTEN_EVERY, Listening
 from avlen_ros.mission import Ended, Mission, Ports, Result
-from avlen_ros.running import Loop, declare, run
+from avlen_ros.running import Loop, declare, every, run
 from avlen_ros.sensors import Sensors
+from avlen_ros.settings import declare_settings, settings_of
 
 MAX_STEP_LIMIT = 5_000
+_HEARTBEAT_SECONDS = 0.2
+_WRITABLE = ("camera_height", "camera_pitch", "microphone_spacing")
 _SECONDS = (0.01, 86_400.0)
 _PARAMETERS: dict[str, tuple[Any, ...]] = {
     "autostart": (True, "Configure and activate at once, with no lifecycle manager"),
     "checkpoint": ("", "A checkpoint's folder. Empty for the shipped weights"),
     "trigger": ("", "When to ask. Empty for the checkpoint's default"),
     "ask": (True, "Whether there is an oracle. If not, no text encoder is loaded"),
-    "camera_height": (1.25, "Metres above the floor", (0.02, 3.0)),
-    "camera_pitch": (0.0, "Radians, positive when the camera looks down", (-1.0, 1.0)),
-    "microphone_spacing": (
-        0.0,
-        "Metres between two bare microphones, or 0 for a head",
-        (0.0, SPACINGS[1]),
+    "wait_for_oracle": (
+        True,
+        "Wait for a server of Query to appear. If not, ask only when one is there",
     ),
+    "sidesteps": (False, "Whether a move forward finds its own way, as the motion node's does"),
     "sensor_timeout": (10.0, "Seconds to wait for fresh observations", _SECONDS),
     "step_timeout": (30.0, "Seconds to wait for one move", _SECONDS),
     "answer_timeout": (30.0, "Seconds to wait for an answer", _SECONDS),
@@ -52,15 +57,27 @@ class AgentNode(LifecycleNode):
         self._active = False
         self._failure = ""
         self._missions: list[Mission] = []
+        groups = CameraSettings, AudioSettings, GuardSettings
+        sensors = Sensors(self, declare_settings(self, *groups, writable=_WRITABLE))
+        self._listening = Listening(sensors.streams, self._raise_alarm)
         self._ports = Ports(
             loop=loop,
-            sensors=Sensors(self),
+            sensors=sensors,
             steps=ActionClient(self, Step, topics.STEP),
             queries=ActionClient(self, Query, topics.QUERY),
             estimates=self.create_lifecycle_publisher(PointStamped, topics.GOAL_ESTIMATE, 1),
             logger=self.get_logger(),
             parameter=lambda name: self.get_parameter(name).value,
+            poses=self.create_lifecycle_publisher(PoseStamped, topics.GOAL_POSE, 1),
+            gate=self._listening.gated,
         )
+        # It beats on the thread that decides, so it stops if that hangs.
+        heart = self.create_publisher(Empty, topics.HEARTBEAT, 1)
+        every(self, _HEARTBEAT_SECONDS, lambda: heart.publish(Empty()))
+        every(self, LISTEN_EVERY, self._listen_if_idle)
+        report_health(self, sensors)
+        guards = sensors.streams.settings.guard
+        self._own_goals = ActionClient(self, FindSound, topics.FIND_SOUND) if guards else None
         if self._ports.parameter("autostart"):
             if self.trigger_configure() != TransitionCallbackReturn.SUCCESS:
                 raise UserError(self._failure or "the node could not be configured")
@@ -79,6 +96,8 @@ class AgentNode(LifecycleNode):
         parameter = self._ports.parameter
         try:
             agent = Agent.load(parameter("checkpoint"), parameter("trigger"))
+            if parameter("guard"):
+                check_can_listen(agent.model)
             _warm_up(agent, with_language=parameter("ask"))
         except UserError as error:
             self._failure = str(error)
@@ -110,6 +129,17 @@ class AgentNode(LifecycleNode):
         for mission in self._missions:
             mission.interrupt(Result.DEACTIVATED, "the node was deactivated")
 
+    def _listen_if_idle(self) -> None:
+        if not self._missions:
+            self._listening.listen(self._agent if self._active else None)
+
+    def _raise_alarm(self, category: str, audio: Array) -> None:
+        """The search is an ordinary goal, so that anyone can watch it or cancel it."""
+        assert self._own_goals
+        self.get_logger().info(f"Heard a sound of the category {category}: searching.")
+        heard = conversions.audio_message(audio, Header())
+        self._own_goals.send_goal_async(FindSound.Goal(category=category, heard=heard))
+
     async def _execute(self, handle: ServerGoalHandle) -> Result:
         """Owns preemption and the result."""
         if self._agent is None or not self._active:
@@ -120,6 +150,7 @@ class AgentNode(LifecycleNode):
             return self._finish(handle, Ended(Result.INVALID_GOAL, str(error)))
         for earlier in self._missions:
             earlier.interrupt(Result.PREEMPTED, "a newer goal took over")
+        self._ports.sensors.streams.settings = settings_of(self)
         mission = Mission(handle, self._agent, self._ports)
         self._missions.append(mission)
         try:
@@ -144,6 +175,8 @@ class AgentNode(LifecycleNode):
 def _check(goal: FindSound.Goal) -> None:
     if goal.category.strip():
         nearest_category(goal.category)
+    if goal.heard.left or goal.heard.right:
+        conversions.audio_of(goal.heard)
     if not 1 <= goal.step_limit <= MAX_STEP_LIMIT:
         raise UserError(f"step_limit must be from 1 to {MAX_STEP_LIMIT}, not {goal.step_limit}")
 

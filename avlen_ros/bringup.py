@@ -1,56 +1,55 @@
-"""Which nodes a simulation needs, and their parameters: for `ros2 launch` and `avlen ros` alike."""
+"""Which nodes to start, and their parameters: for `ros2 launch` and `avlen ros` alike."""
 
 from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, fields
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar
 
-from avlen_core.choices import MAX_EPISODES, MAX_SEED, ORACLES, SPLITS, TRIGGER_NAMES
+from avlen_core.choices import MAX_EPISODES, MAX_SEED, ORACLES, ROBOT_ORACLES, SPLITS, TRIGGER_NAMES
 from avlen_core.errors import UserError, unknown_name
-from avlen_core.world_options import WorldOptions, option
+from avlen_core.world_options import MotionOptions, WorldOptions, option
 from avlen_ros.share import share_folder
 
+if TYPE_CHECKING:
+    from avlen_core.robot.config import RobotConfig
+
+Parameters = Mapping[str, Any]
+
 _WATCHING_PACE = 0.4
+_STEP_MARGIN_SECONDS = 10.0
+_TRIGGER = f"When to ask: {', '.join(TRIGGER_NAMES)}. Empty for the default"
+_CHECKPOINT = "A checkpoint's folder. Empty for the shipped weights"
+_PARAMS_FILE = "A ROS parameter file, read after those of config/"
 _RANGE = "ROS_AUTOMATIC_DISCOVERY_RANGE"
 _NAMESPACE = re.compile(r"/?([A-Za-z_]\w*(/[A-Za-z_]\w*)*)?", re.ASCII)
 
 
-@dataclass(frozen=True)
-class SimOptions(WorldOptions):
-    oracle: str = option("speaker", f"Who answers: {', '.join(ORACLES)}")
-    episodes: int = option(3, "How many to run. With 0, the agent waits for your goals")
-    seed: int = option(0, "Each seed draws other unseen houses")
-    split: str = option("heard", ", ".join(SPLITS))
-    trigger: str = option("", f"When to ask: {', '.join(TRIGGER_NAMES)}. Empty for the default")
-    budget: int = option(3, "Queries for each episode")
-    checkpoint: str = option("", "A checkpoint's folder. Empty for the shipped weights")
-    sounds: str = option("", "A folder of recordings to play, with a folder per category")
-    video: str = option("", "An MP4 or GIF file to draw the episodes into")
-    results: str = option("", "A JSON file to record the episodes in")
-    params_file: str = option("", "A ROS parameter file, read after those of config/")
-    rviz: bool = option(False, "Open RViz, and slow the robot to a pace that can be watched")
-    namespace: str = option("", "For every node")
+Options = TypeVar("Options", bound="LaunchOptions")
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        for name, known in (("oracle", ORACLES), ("split", SPLITS), ("trigger", TRIGGER_NAMES)):
-            if (value := getattr(self, name)) not in known and (value or name != "trigger"):
-                raise unknown_name(name, value, known)
-        for name, most in (("episodes", MAX_EPISODES), ("seed", MAX_SEED), ("budget", 255)):
-            if not 0 <= getattr(self, name) <= most:
-                raise UserError(f"{name} must be from 0 to {most}, not {getattr(self, name)}")
+
+class LaunchOptions:
+    """For a dataclass whose fields are launch arguments."""
+
+    __dataclass_fields__: ClassVar[dict[str, Any]]
+    trigger: str
+    checkpoint: str
+    params_file: str
+    namespace: str
+
+    def check_shared(self) -> None:
+        if self.trigger and self.trigger not in TRIGGER_NAMES:
+            raise unknown_name("trigger", self.trigger, TRIGGER_NAMES)
         if not _NAMESPACE.fullmatch(self.namespace):
             raise UserError(f"{self.namespace!r} is no ROS namespace: use letters, digits and _")
         if self.params_file and not Path(_absolute(self.params_file)).is_file():
             raise UserError(f"{self.params_file}: no such parameter file")
         if self.checkpoint and not Path(_absolute(self.checkpoint), "config.json").is_file():
             raise UserError(f"{self.checkpoint} is not a checkpoint: it has no config.json")
-        if not self.episodes and (self.video or self.results):
-            raise UserError("a video or a file of results needs at least one episode")
 
     @classmethod
     def described(cls) -> Iterator[tuple[str, str, str]]:
@@ -59,7 +58,7 @@ class SimOptions(WorldOptions):
             yield item.name, str(item.default).lower(), item.metadata["description"]
 
     @classmethod
-    def from_text(cls, values: Mapping[str, str]) -> SimOptions:
+    def from_text(cls: type[Options], values: Mapping[str, str]) -> Options:
         """From launch arguments. Names that are not options belong to other launch files."""
         parsed: dict[str, Any] = {}
         for item in fields(cls):
@@ -77,6 +76,53 @@ class SimOptions(WorldOptions):
         return cls(**parsed)
 
 
+@dataclass(frozen=True)
+class SimOptions(WorldOptions, MotionOptions, LaunchOptions):
+    oracle: str = option("speaker", f"Who answers: {', '.join(ORACLES)}")
+    episodes: int = option(3, "How many to run. With 0, the agent waits for your goals")
+    seed: int = option(0, "Each seed draws other unseen houses")
+    split: str = option("heard", ", ".join(SPLITS))
+    trigger: str = option("", _TRIGGER)
+    budget: int = option(3, "Queries for each episode")
+    checkpoint: str = option("", _CHECKPOINT)
+    sounds: str = option("", "A folder of recordings to play, with a folder per category")
+    video: str = option("", "An MP4 or GIF file to draw the episodes into")
+    results: str = option("", "A JSON file to record the episodes in")
+    params_file: str = option("", _PARAMS_FILE)
+    rviz: bool = option(False, "Open RViz, and slow the robot to a pace that can be watched")
+    namespace: str = option("", "For every node")
+    bag: str = option("", "A new folder to record the robot's sensors in, as a rosbag2")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.check_motion(self)
+        self.check_shared()
+        for name, known in (("oracle", ORACLES), ("split", SPLITS)):
+            if (value := getattr(self, name)) not in known:
+                raise unknown_name(name, value, known)
+        for name, most in (("episodes", MAX_EPISODES), ("seed", MAX_SEED), ("budget", 255)):
+            if not 0 <= getattr(self, name) <= most:
+                raise UserError(f"{name} must be from 0 to {most}, not {getattr(self, name)}")
+        if not self.episodes and (self.video or self.results):
+            raise UserError("a video or a file of results needs at least one episode")
+
+
+@dataclass(frozen=True)
+class RobotOptions(LaunchOptions):
+    config: str = option("", "The robot's YAML file. Empty for a TurtleBot with a RealSense")
+    oracle: str = option("external", f"Who answers: {', '.join(ROBOT_ORACLES)}")
+    trigger: str = option("", _TRIGGER)
+    checkpoint: str = option("", _CHECKPOINT)
+    params_file: str = option("", _PARAMS_FILE)
+    namespace: str = option("", "For every node")
+    use_sim_time: bool = option(False, "Follow /clock, for a robot in Gazebo or the like")
+
+    def __post_init__(self) -> None:
+        self.check_shared()
+        if self.oracle not in ROBOT_ORACLES:
+            raise unknown_name("oracle for a robot", self.oracle, ROBOT_ORACLES)
+
+
 class NodePlan(NamedTuple):
     package: str
     executable: str
@@ -86,44 +132,95 @@ class NodePlan(NamedTuple):
 
 
 def sim_nodes(options: SimOptions) -> list[NodePlan]:
-    config = share_folder() / "config"
-    files = [config / "agent.yaml", config / "sim.yaml"]
-    files += [config / "slow_sim.yaml"] * (not options.built_in)
-    files += [config / "person.yaml"] * (options.oracle == "external")
-    files += [Path(_absolute(options.params_file))] * bool(options.params_file)
-    ros_arguments = ["--ros-args", "-r", f"__ns:=/{options.namespace.lstrip('/')}"]
-
-    def node(executable: str, ends_run: bool = True, **parameters: object) -> NodePlan:
-        arguments = [*ros_arguments]
-        for file in files:
-            arguments += ["--params-file", str(file)]
-        for name, value in parameters.items():
-            # ROS reads values as YAML, in which JSON's quotes keep a folder called 007 a string.
-            # A node's name before the parameter's would match only in the root namespace.
-            if value != "":
-                arguments += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]
-        return NodePlan("avlen_ros", executable, arguments, ends_run)
-
+    files = ["agent.yaml", "sim.yaml"] + ["slow_sim.yaml"] * (not options.built_in)
+    files += ["continuous.yaml"] * options.continuous
+    files += ["person.yaml"] * (options.oracle == "external")
+    node = partial(_node, options, files)
     world = {"split": options.split, "seed": options.seed, "sounds": _absolute(options.sounds)}
     chosen = options.with_full_paths().world_values().items()
     world |= {name: value for name, value in chosen if value != getattr(WorldOptions, name)}
+    robot = None
+    if options.continuous:
+        from avlen_core.sim.driving.robot import simulated_config
+
+        robot = simulated_config(options)
+        world |= {"motion": options.motion, "sound_lasts": options.sound_lasts}
+        world |= {"config": _absolute(options.config)}
     checkpoint, asks = _absolute(options.checkpoint), options.oracle != "none"
-    pace: dict[str, Any] = {"step_seconds": _WATCHING_PACE} if options.rviz else {}
-    nodes = [
-        node("sim_bridge", True, **world, **pace),
-        node("agent", checkpoint=checkpoint, trigger=options.trigger, ask=asks),
-    ]
+    pace = {"time_scale": 1.0} if options.continuous else {"step_seconds": _WATCHING_PACE}
+    bridge = {**world, **(pace if options.rviz else {}), "bag": _absolute(options.bag)}
+    nodes = [node("sim_bridge", _stated(bridge)), *_agent_and_wheels(options, node, asks, robot)]
     if options.oracle == "speaker":
-        nodes.append(node("speaker", ends_run=False, checkpoint=checkpoint))
+        nodes.append(node("speaker", _stated({"checkpoint": checkpoint}))._replace(ends_run=False))
     if options.episodes:
         outputs = {"video": _absolute(options.video), "results": _absolute(options.results)}
         run = {"episodes": options.episodes, "budget": options.budget * asks}
-        nodes.append(node("episode_runner", True, **world, **run, **outputs))
+        nodes.append(node("episode_runner", _stated({**world, **run, **outputs})))
     if options.rviz:
-        arguments = ["-d", str(config / "avlen.rviz"), *ros_arguments, "-p", "use_sim_time:=true"]
-        arguments += ["-r", "/tf:=tf", "-r", "/tf_static:=tf_static"]
+        arguments = ["-d", str(share_folder() / "config" / "avlen.rviz"), *in_namespace(options)]
+        arguments += ["-p", "use_sim_time:=true", "-r", "/tf:=tf", "-r", "/tf_static:=tf_static"]
         nodes.append(NodePlan("rviz2", "rviz2", arguments, ends_run=False))
     return nodes
+
+
+def robot_nodes(options: RobotOptions) -> list[NodePlan]:
+    from avlen_core.robot.config import AudioSettings, RobotConfig
+
+    def node(executable: str, parameters: Parameters) -> NodePlan:
+        clock = {"use_sim_time": options.use_sim_time}
+        return _node(options, ["agent.yaml", "person.yaml"], executable, {**parameters, **clock})
+
+    robot = RobotConfig.read(options.config)
+    nodes = _agent_and_wheels(options, node, options.oracle != "none", robot)
+    if robot.microphone:
+        nodes.append(node("microphones", robot.values(AudioSettings)))
+    return nodes
+
+
+def in_namespace(options: LaunchOptions) -> list[str]:
+    return ["--ros-args", "-r", f"__ns:=/{options.namespace.lstrip('/')}"]
+
+
+def _agent_and_wheels(
+    options: LaunchOptions,
+    node: Callable[[str, Parameters], NodePlan],
+    asks: bool,
+    robot: RobotConfig | None,
+) -> list[NodePlan]:
+    """Without a `robot` the agent alone, for a simulator that serves `Step` itself."""
+    checkpoint = _absolute(options.checkpoint)
+    agent = _stated({"checkpoint": checkpoint, "trigger": options.trigger, "ask": asks})
+    if robot is None:
+        return [node("agent", agent)]
+    from avlen_core.robot.config import AudioSettings, CameraSettings, GuardSettings, MotionSettings
+
+    agent |= robot.values(CameraSettings, AudioSettings, GuardSettings)
+    agent |= {"sidesteps": True, "step_timeout": robot.move_timeout + _STEP_MARGIN_SECONDS}
+    motion = robot.values(CameraSettings, MotionSettings)
+    if isinstance(options, SimOptions):
+        # These count real seconds, and a simulator pauses to load and when the computer is busy.
+        motion |= dict.fromkeys(("odometry_timeout", "depth_timeout", "heartbeat_timeout"), 20.0)
+    else:
+        agent |= {"wait_for_oracle": False}
+    return [node("agent", agent), node("motion", motion)]
+
+
+def _node(
+    options: LaunchOptions, files: list[str], executable: str, parameters: Parameters
+) -> NodePlan:
+    arguments, paths = in_namespace(options), [share_folder() / "config" / name for name in files]
+    for path in paths + [Path(_absolute(options.params_file))] * bool(options.params_file):
+        arguments += ["--params-file", str(path)]
+    for name, value in parameters.items():
+        # ROS reads values as YAML, in which JSON's quotes keep a folder called 007 a string.
+        # A node's name before the parameter's would match only in the root namespace.
+        arguments += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]
+    return NodePlan("avlen_ros", executable, arguments, ends_run=True)
+
+
+def _stated(parameters: Parameters) -> dict[str, Any]:
+    """An option left empty leaves the parameter to the files."""
+    return {name: value for name, value in parameters.items() if value != ""}
 
 
 def local_discovery(environment: Mapping[str, str]) -> dict[str, str]:

@@ -12,76 +12,55 @@ from builtin_interfaces.msg import Time
 from geometry_msgs.msg import Point, Quaternion
 from geometry_msgs.msg import Pose as PoseMessage
 from scipy.spatial.transform import Rotation
-from sensor_msgs.msg import CameraInfo, Image
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from std_msgs.msg import Header
 
-from avlen_core.audio.resampling import resample
 from avlen_core.errors import UserError
+from avlen_core.robot import images
+from avlen_core.robot.geometry import pose_of as pose_of
+from avlen_core.robot.images import camera_of as camera_of
+from avlen_core.robot.images import depth_of as depth_of
+from avlen_core.robot.sound import audio_of as audio_of
+from avlen_core.robot.streams import nanoseconds as nanoseconds
 from avlen_core.types import SAMPLE_RATE, Array, Camera, Pose
 from avlen_ros import msg
 
 if TYPE_CHECKING:
     from avlen_core.agent import Belief
 
-# By encoding: the channels in a pixel, and which of them are red, green and blue.
-_COLOURS = {
-    "rgb8": (3, [0, 1, 2]),
-    "bgr8": (3, [2, 1, 0]),
-    "rgba8": (4, [0, 1, 2]),
-    "bgra8": (4, [2, 1, 0]),
-    "mono8": (1, [0, 0, 0]),
-}
-# By encoding: the type of a pixel, and its unit in metres (REP 118).
-_DEPTHS = {"32FC1": ("f4", 1.0), "16UC1": ("u2", 0.001), "mono16": ("u2", 0.001)}
-_SAMPLE_RATES = (8_000, 192_000)
 
-
-def nanoseconds(stamp: Time) -> int:
-    return int(stamp.sec * 10**9 + stamp.nanosec)
+def time_message(count: int) -> Time:
+    """From nanoseconds."""
+    return Time(sec=count // 10**9, nanosec=count % 10**9)
 
 
 def image_message(pixels: Array, header: Header) -> Image:
-    """From (H, W, 3) uint8 colour, or (H, W) depth in metres."""
-    is_colour = pixels.ndim == 3
-    pixels = pixels.astype("u1" if is_colour else "<f4")
+    """From (H, W, 3) uint8 colour, or (H, W) depth in metres or in uint16 millimetres."""
+    encoding = "rgb8" if pixels.ndim == 3 else "16UC1" if pixels.dtype == "u2" else "32FC1"
+    pixels = pixels.astype({"rgb8": "u1", "16UC1": "<u2", "32FC1": "<f4"}[encoding])
     return Image(
         header=header,
         height=pixels.shape[0],
         width=pixels.shape[1],
-        encoding="rgb8" if is_colour else "32FC1",
+        encoding=encoding,
         step=pixels[0].nbytes,
         data=array("B", pixels.tobytes()),
     )
 
 
-def colour_of(image: Image) -> Array:
-    """(H, W, 3) uint8 RGB."""
-    if image.encoding not in _COLOURS:
-        raise UserError(f"the encoding is {image.encoding!r}, not one of {', '.join(_COLOURS)}")
-    channels, order = _COLOURS[image.encoding]
-    return _pixels(image, "u1", channels)[..., order]
-
-
-def depth_of(image: Image) -> Array:
-    """(H, W) float32 metres."""
-    if image.encoding not in _DEPTHS:
-        raise UserError(f"the encoding is {image.encoding!r}, not one of {', '.join(_DEPTHS)}")
-    kind, unit = _DEPTHS[image.encoding]
-    return _pixels(image, kind, 1)[..., 0].astype("f4") * np.float32(unit)
-
-
-def _pixels(image: Image, kind: str, channels: int) -> Array:
-    dtype = np.dtype((">" if image.is_bigendian else "<") + kind)
-    pixel = channels * dtype.itemsize
-    if not 0 < image.width * pixel <= image.step or not 0 < image.height * image.step <= len(
-        image.data
-    ):
-        raise UserError(
-            f"{len(image.data)} bytes in rows of {image.step} do not make "
-            f"a {image.width}x{image.height} {image.encoding} image"
-        )
-    shape, strides = (image.height, image.width, channels), (image.step, pixel, dtype.itemsize)
-    return np.ndarray(shape, dtype, image.data, strides=strides)
+def colour_of(image: Image | CompressedImage) -> Array:
+    """(H, W, 3) uint8 RGB. Uncommon encodings, such as Bayer and YUV, go to ROS's `cv_bridge`."""
+    try:
+        return images.colour_of(image)
+    except images.UncommonEncoding as uncommon:
+        try:
+            from cv_bridge import CvBridge, CvBridgeError
+        except ImportError as error:
+            raise UserError(f"{uncommon}, and others need ROS's cv_bridge ({error})") from None
+        try:
+            return CvBridge().imgmsg_to_cv2(image, "rgb8")
+        except (CvBridgeError, TypeError, ValueError) as error:
+            raise UserError(f"{uncommon}, and cv_bridge refuses it: {error}") from None
 
 
 def camera_info_message(camera: Camera, header: Header) -> CameraInfo:
@@ -98,30 +77,9 @@ def camera_info_message(camera: Camera, header: Header) -> CameraInfo:
     )
 
 
-def camera_of(info: CameraInfo, mount_height: float, pitch: float) -> Camera:
-    fx, _, cx, _, fy, cy = map(float, info.k[:6])
-    if not (fx > 0 and fy > 0 and info.width and info.height and np.isfinite(info.k).all()):
-        raise UserError("the camera is not calibrated: it has no focal length or no size")
-    return Camera(info.width, info.height, fx, fy, cx, cy, mount_height, pitch)
-
-
 def audio_message(audio: Array, header: Header) -> msg.BinauralAudio:
     left, right = (array("f", ear.astype("f4").tobytes()) for ear in audio)
     return msg.BinauralAudio(header=header, sample_rate=SAMPLE_RATE, left=left, right=right)
-
-
-def audio_of(message: msg.BinauralAudio) -> Array:
-    """(2, 16000) the last second."""
-    rate, (slowest, fastest) = message.sample_rate, _SAMPLE_RATES
-    if not slowest <= rate <= fastest:
-        raise UserError(f"the sample rate is {rate} Hz, not {slowest} to {fastest}")
-    if not rate <= len(message.left) == len(message.right):
-        counts = f"{len(message.left)} and {len(message.right)}"
-        raise UserError(f"both ears need the same second or more ({rate} samples), not {counts}")
-    audio = np.stack([np.frombuffer(ear, "f4")[-rate:] for ear in (message.left, message.right)])
-    if not np.isfinite(audio).all():
-        raise UserError("some samples are NaN or infinite")
-    return resample(audio, rate)
 
 
 def quaternion_message(rotation: Rotation) -> Quaternion:
@@ -132,15 +90,6 @@ def quaternion_message(rotation: Rotation) -> Quaternion:
 def pose_message(pose: Pose) -> PoseMessage:
     turn = Quaternion(z=math.sin(pose.yaw / 2), w=math.cos(pose.yaw / 2))
     return PoseMessage(position=point_message(pose[:2]), orientation=turn)
-
-
-def pose_of(message: PoseMessage) -> Pose:
-    q = message.orientation
-    yaw = math.atan2(2 * (q.w * q.z + q.x * q.y), q.w**2 + q.x**2 - q.y**2 - q.z**2)
-    pose = Pose(message.position.x, message.position.y, yaw)
-    if not all(map(math.isfinite, pose)):
-        raise UserError("the pose is NaN or infinite")
-    return pose
 
 
 def point_message(point: Sequence[float] | Array) -> Point:

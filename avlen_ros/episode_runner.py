@@ -20,11 +20,13 @@ from avlen_core.evaluation.transcript import score_table, transcript
 from avlen_core.evaluation.trial import Turn, dialogue_of
 from avlen_core.evaluation.video import check_video_path, write_video
 from avlen_core.files import check_writable
+from avlen_core.robot.geometry import pose_of
+from avlen_core.sim.driving.robot import Drive, Stance
 from avlen_core.sim.environment import Outcome
 from avlen_core.sim.episodes import MAX_STEPS
 from avlen_core.types import QUERY_BUDGET, Action
 from avlen_ros import topics
-from avlen_ros.action import FindSound, Query
+from avlen_ros.action import FindSound, Query, Step
 from avlen_ros.calls import Call
 from avlen_ros.msg import Decision
 from avlen_ros.running import Loop, declare, run
@@ -52,6 +54,7 @@ class EpisodeRunner(Node):
         self._resets = self.create_client(ResetEpisode, topics.RESET)
         self._outcomes = self.create_client(GetOutcome, topics.OUTCOME)
         self._agent = ActionClient(self, FindSound, topics.FIND_SOUND)
+        self._steps = ActionClient(self, Step, topics.STEP)
         self._oracle = ActionClient(self, Query, topics.QUERY)
         self._records: list[Record] = []
         self._searches: list[list[Turn]] = []
@@ -59,11 +62,12 @@ class EpisodeRunner(Node):
     async def play_all(self) -> EpisodeRunner | None:
         """Returns the runner, or None if it was stopped."""
         loop = self._loop
-        await loop.until(
-            lambda: (
-                loop.stopping or (self._agent.server_is_ready() and self._resets.service_is_ready())
-            )
+        ready = (
+            self._agent.server_is_ready,
+            self._steps.server_is_ready,
+            self._resets.service_is_ready,
         )
+        await loop.until(lambda: loop.stopping or all(is_ready() for is_ready in ready))
 
         def may_start() -> bool:
             return loop.stopping or not self._budget or self._oracle.server_is_ready()
@@ -88,7 +92,9 @@ class EpisodeRunner(Node):
             write_results(Path(self._results), settings, self._records)
         if self._video:
             episodes = map(self._episodes, range(self._count))
-            write_video(Path(self._video), zip(episodes, self._searches, strict=True))
+            write_video(
+                Path(self._video), zip(episodes, self._searches, self._records, strict=True)
+            )
             print(f"Video: {self._video}", flush=True)
 
     async def _play(self, index: int) -> None:
@@ -108,9 +114,13 @@ class EpisodeRunner(Node):
             raise UserError(
                 f"episode {index}: the agent {'is not active' if call.done else 'has gone'}"
             )
-        if call.result.code not in (FindSound.Result.ARRIVED, FindSound.Result.STEP_LIMIT):
+        on_wheels, code = self._episodes.motion.continuous, call.result.code
+        stuck = on_wheels and code == FindSound.Result.STEP_FAILED
+        if stuck:
+            self.get_logger().warning(f"Episode {index} is lost, as {call.result.message}.")
+        elif code not in (FindSound.Result.ARRIVED, FindSound.Result.STEP_LIMIT):
             raise UserError(f"episode {index}: {call.result.message}")
-        truth = await self._request(self._outcomes, GetOutcome.Request())
+        truth = await self._request(self._outcomes, GetOutcome.Request(give_up=stuck))
         if not truth.available or (truth.index, truth.actions) != (
             index,
             len(call.result.decisions),
@@ -118,7 +128,8 @@ class EpisodeRunner(Node):
             raise UserError(f"episode {index}: something else is driving the simulator")
         turns = [_turn_of(decision) for decision in call.result.decisions]
         outcome = Outcome._make(getattr(truth, name) for name in Outcome._fields)
-        self._records.append(Record(index, truth.category, outcome, dialogue_of(turns)))
+        drive = _drive_of(truth) if on_wheels else None
+        self._records.append(Record(index, truth.category, outcome, dialogue_of(turns), drive))
         self._searches += [turns] * bool(self._video)
         print(transcript(self._records[-1]), flush=True)
 
@@ -128,6 +139,12 @@ class EpisodeRunner(Node):
         if response is None:
             raise UserError(f"the simulator did not answer on {client.srv_name}")
         return response
+
+
+def _drive_of(truth: GetOutcome.Response) -> Drive:
+    pairs = enumerate(zip(truth.poses, truth.odometry, strict=True))
+    stances = (Stance(pose_of(a), pose_of(b), step < truth.sound_seconds) for step, (a, b) in pairs)
+    return Drive(truth.collisions, truth.seconds, tuple(stances))
 
 
 def _turn_of(decision: Decision) -> Turn:

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from geometry_msgs.msg import PointStamped
+import numpy as np
+from geometry_msgs.msg import PointStamped, PoseStamped
 from rclpy.action import ActionClient
 from rclpy.action.server import ServerGoalHandle
 
 from avlen_core.agent import Agent, Move, Question
 from avlen_core.errors import UserError
 from avlen_core.terminal import printable
-from avlen_core.types import Action, Ears, Observation, Rig
+from avlen_core.types import Action, Array, Observation, Pose, Rig
 from avlen_ros import conversions, msg
 from avlen_ros.action import FindSound, Query, Step
 from avlen_ros.calls import Call
@@ -43,6 +45,9 @@ class Ports:
     estimates: Any
     logger: Any
     parameter: Callable[[str], Any]
+    poses: Any = None
+    gate: Callable[[Array], Array] = np.asarray
+    """Silences a second that holds only the room's noise."""
 
 
 class Mission:
@@ -69,19 +74,14 @@ class Mission:
         sensors.forget()
         sensors.ignore_before(goal.since)
         for step in range(goal.step_limit):
-            if not await self._wait(lambda: not sensors.missing(), parameter("sensor_timeout")):
-                silent = ", ".join(sensors.missing())
-                raise Ended(
-                    Result.SENSOR_SILENT,
-                    f"nothing new on {silent} for {parameter('sensor_timeout'):g} s",
-                )
+            observation = await self._observe()
             if step == 0:
-                camera = sensors.camera(parameter("camera_height"), parameter("camera_pitch"))
-                rig = Rig(camera, Ears(parameter("microphone_spacing") or None))
-                self._agent.reset(
-                    rig, goal.category.strip(), goal.budget * parameter("ask"), goal.seed
-                )
-            decision = await self._decide(sensors.observation())
+                rig = Rig(sensors.camera(), sensors.streams.ears, parameter("sidesteps"))
+                budget = goal.budget * parameter("ask")
+                self._agent.reset(rig, goal.category.strip(), budget, goal.seed)
+                if goal.heard.left:
+                    observation = observation._replace(audio=conversions.audio_of(goal.heard))
+            decision = await self._decide(observation)
             await self._move(decision.move)
             self.decisions.append(decision)
             if decision.move.action == Action.STOP:
@@ -90,11 +90,20 @@ class Mission:
                     f"stopped at the {decision.belief.category} after {step + 1} steps",
                 )
 
+    async def _observe(self) -> Observation:
+        sensors, seconds = self._ports.sensors, self._ports.parameter("sensor_timeout")
+        if not await self._wait(lambda: not (sensors.missing() or sensors.flaws()), seconds):
+            silent, flaws = ", ".join(sensors.missing()), sensors.flaws()
+            causes = [f"nothing new on {silent} for {seconds:g} s"] * bool(silent) + flaws
+            raise Ended(Result.SENSOR_INVALID if flaws else Result.SENSOR_SILENT, "; ".join(causes))
+        observation = sensors.observation()
+        return observation._replace(audio=self._ports.gate(observation.audio))
+
     async def _decide(self, observation: Observation) -> msg.Decision:
         header = self._ports.sensors.odometry_header
         choice = self._agent.act(observation)
         decision = msg.Decision(belief=conversions.belief_message(choice.belief, header))
-        self._ports.estimates.publish(PointStamped(header=header, point=decision.belief.position))
+        self._publish_estimate(decision.belief, observation.odometry)
         if isinstance(choice, Question):
             self._report(decision, waiting=True)
             decision.question = choice.text
@@ -105,9 +114,22 @@ class Mission:
         self._report(decision, waiting=False)
         return decision
 
+    def _publish_estimate(self, belief: msg.Belief, robot: Pose) -> None:
+        """The pose faces away from the robot, as one who drove straight there would."""
+        header, point = belief.header, belief.position
+        self._ports.estimates.publish(PointStamped(header=header, point=point))
+        if self._ports.poses:
+            pose = Pose(point.x, point.y, math.atan2(point.y - robot.y, point.x - robot.x))
+            self._ports.poses.publish(
+                PoseStamped(header=header, pose=conversions.pose_message(pose))
+            )
+
     async def _ask(self, decision: msg.Decision) -> str:
         """Put the question, and hand the agent the answer. It is empty if there was none."""
         ports, seconds = self._ports, self._ports.parameter("answer_timeout")
+        if not (ports.parameter("wait_for_oracle") or ports.queries.server_is_ready()):
+            ports.logger.info("Nobody is there to ask. Going on alone.")
+            return ""
         ports.logger.info(f"Asking: {decision.question}")
         goal = Query.Goal(
             question=decision.question,

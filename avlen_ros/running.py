@@ -9,20 +9,26 @@ import math
 import signal
 import time
 from collections.abc import Callable
+from contextlib import ExitStack
 from types import MethodType
 from typing import Any, NamedTuple
 
 import rclpy
 from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
 from rclpy.client import Client
+from rclpy.clock import Clock, ClockType
 from rclpy.exceptions import ParameterException
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.signals import SignalHandlerOptions
 from rclpy.task import Future
 
 from avlen_core.errors import UserError
 
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+KEEP_RESULTS_SECONDS = 2
+"""Every status message lists the goals whose results are kept, and steps come by the hundred."""
 _TICK_SECONDS = 0.05
 _WIND_DOWN_SECONDS = 2.0
 _FAREWELL_SECONDS = 0.15
@@ -39,6 +45,8 @@ class Loop:
 
     def __init__(self) -> None:
         self.stopping = False
+        self.cleanup = ExitStack()
+        """Unwound when the node ends, however it does."""
         self._waits: list[_Wait] = []
 
     def stop(self) -> None:
@@ -65,12 +73,20 @@ class Loop:
         """Serve the node. A coroutine `task` ends the loop when it ends, and gives its result."""
         executor = SingleThreadedExecutor()
         executor.add_node(node)
-        for number in (signal.SIGINT, signal.SIGTERM):
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             signal.signal(number, lambda *_: self.stop())
         running = executor.create_task(task) if task else None
-        while not self.stopping and not (running and running.done()):
-            self._spin_once(executor)
+        try:
+            while not self.stopping and not (running and running.done()):
+                self._spin_once(executor)
+        finally:
+            # Also after an error, so that a move under way is ended.
+            self._wind_down(executor)
+        return running.result() if running and running.done() else None
+
+    def _wind_down(self, executor: SingleThreadedExecutor) -> None:
         self.stop()
+        self._wake(executor)
         last_chance = time.monotonic() + _WIND_DOWN_SECONDS
         while self._waits and time.monotonic() < last_chance:
             self._spin_once(executor)
@@ -78,10 +94,12 @@ class Loop:
         farewell = time.monotonic() + _FAREWELL_SECONDS
         while time.monotonic() < farewell:
             self._spin_once(executor)
-        return running.result() if running and running.done() else None
 
     def _spin_once(self, executor: SingleThreadedExecutor) -> None:
         executor.spin_once(_TICK_SECONDS)
+        self._wake(executor)
+
+    def _wake(self, executor: SingleThreadedExecutor) -> None:
         now = time.monotonic()
         for wait in [w for w in self._waits if now >= w.deadline or w.condition()]:
             self._waits.remove(wait)
@@ -96,13 +114,18 @@ def run(make_node: Callable[[Loop], Node], task: Callable[[Any], Any] | None = N
     except RuntimeError as error:
         raise UserError(f"ROS refused its arguments: {error}") from None
     try:
-        loop = Loop()
-        node = make_node(loop)
-        return loop.spin(node, MethodType(task, node) if task else None)
+        with (loop := Loop()).cleanup:
+            node = make_node(loop)
+            return loop.spin(node, MethodType(task, node) if task else None)
     except ParameterException as error:
         raise UserError(" ".join(map(str, error.args[:1] + error.args[3:]))) from None
     finally:
         rclpy.try_shutdown()
+
+
+def every(node: Node, seconds: float, call: Callable[[], object]) -> None:
+    """A timer on the steady clock."""
+    node.create_timer(seconds, call, clock=Clock(clock_type=ClockType.STEADY_TIME))
 
 
 def declare(

@@ -1,92 +1,157 @@
-"""The agent's subscriptions, and the observation that their latest messages make."""
+"""A node's subscriptions to a robot's sensors, and the observation that they make."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import math
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
-from typing import Any, TypeVar
+from importlib import import_module
+from typing import Any
 
-from nav_msgs.msg import Odometry
 from rclpy.node import Node
-from rclpy.qos import qos_profile_sensor_data
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy, qos_profile_sensor_data
 from rclpy.qos_overriding_options import QoSOverridingOptions
-from sensor_msgs.msg import CameraInfo, Image
+from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 
-from avlen_core.errors import UserError
-from avlen_core.types import Camera, Frame, Observation
-from avlen_ros import conversions
-from avlen_ros.msg import BinauralAudio
-from avlen_ros.topics import AUDIO, CAMERA_INFO, COLOUR, DEPTH, ODOMETRY
+from avlen_core.robot.config import RobotConfig
+from avlen_core.robot.streams import (
+    AUDIO,
+    AUDIO_INFO,
+    CAMERA_INFO,
+    COLOUR,
+    DEPTH,
+    ODOMETRY,
+    TYPES,
+    Stream,
+    Streams,
+    nanoseconds,
+)
+from avlen_core.types import Camera, Observation
+from avlen_ros import conversions, topics
+from avlen_ros.interfaces import provide_tf2_msgs
+from avlen_ros.running import every
 
-Value = TypeVar("Value")
-_TYPES = {
-    COLOUR: Image,
-    DEPTH: Image,
-    CAMERA_INFO: CameraInfo,
-    AUDIO: BinauralAudio,
-    ODOMETRY: Odometry,
-}
+AGENT_ROLES = (COLOUR, DEPTH, CAMERA_INFO, AUDIO, ODOMETRY)
+_DISCOVERY_SECONDS = 0.5
+_QUEUED_CHUNKS = 500
 
 
 class Sensors:
-    def __init__(self, node: Node) -> None:
-        self._latest: dict[str, Any] = {}
-        self._since = 0
-        # Best effort matches reliable and best-effort publishers alike.
-        overridable = QoSOverridingOptions.with_default_policies()
-        self._subscriptions = {
-            topic: node.create_subscription(
-                kind,
-                topic,
-                partial(self._latest.__setitem__, topic),
-                qos_profile_sensor_data,
-                qos_overriding_options=overridable,
-            )
-            for topic, kind in _TYPES.items()
-        }
+    """`on_message(role)` is called after each message. A role with an empty topic is left out."""
+
+    def __init__(
+        self,
+        node: Node,
+        settings: RobotConfig | None = None,
+        roles: Sequence[str] = AGENT_ROLES,
+        on_message: Callable[[str], None] = lambda _: None,
+    ) -> None:
+        self._node, self._on_message = node, on_message
+        settings = settings or RobotConfig()
+        named = {role: name for role in roles if (name := getattr(settings, f"{role}_topic"))}
+        full_names = {role: node.resolve_topic_name(name) for role, name in named.items()}
+        self.streams = Streams(settings, full_names, conversions.colour_of)
+        self._subscriptions: dict[str, tuple[str, Any]] = {}
+        self._mismatches: dict[str, str] = {}
+        self._since, self._forgotten_at = 0, -math.inf
+        for role, name in named.items():
+            compressed = role in (COLOUR, DEPTH) and name.endswith(("/compressed", "Depth"))
+            # Best effort matches reliable and best-effort publishers alike.
+            overridable = QoSOverridingOptions.with_default_policies()
+            self._subscribe(role, TYPES[role][compressed], qos_profile_sensor_data, overridable)
+        if settings.use_tf:
+            provide_tf2_msgs()
+            kind, add = _message_class("tf2_msgs/msg/TFMessage"), self.streams.frames.add
+            latched = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+            node.create_subscription(kind, topics.STATIC_TF, add, latched)
+            node.create_subscription(kind, topics.TF, add, qos_profile_sensor_data)
+        every(node, _DISCOVERY_SECONDS, self._follow_publishers)
 
     def forget(self) -> None:
         """Drop what has arrived so far. The calibration is kept, as it may be sent only once."""
-        for topic in set(self._latest) - {CAMERA_INFO}:
-            del self._latest[topic]
+        self._forgotten_at = time.monotonic()
 
     def ignore_before(self, stamp: Any) -> None:
-        self._since = conversions.nanoseconds(stamp)
+        self._since = nanoseconds(stamp)
 
     def missing(self) -> list[str]:
         """Full names of the topics that have sent nothing recent enough."""
-        return [
-            subscription.topic_name
-            for topic, subscription in self._subscriptions.items()
-            if topic not in self._latest
-            or (
-                topic != CAMERA_INFO
-                and conversions.nanoseconds(self._latest[topic].header.stamp) < self._since
-            )
-        ]
+        lacking = self.streams.lacking(self._since, self._forgotten_at)
+        return [self.streams[role].topic for role in lacking]
+
+    def flaws(self) -> list[str]:
+        """Why messages that are sent cannot be used, each after its topic's name."""
+        unread = [f"{self.streams[role].topic}: {why}" for role, why in self._mismatches.items()]
+        return unread + self.streams.flaws()
+
+    def examine(self, role: str) -> tuple[bool, str]:
+        """Whether a stream is usable, with what it carries or else what is wrong with it."""
+        why = self._mismatches.get(role)
+        return (False, why) if why else self.streams.examine(role)
 
     @property
     def view(self) -> Image:
-        return self._latest[COLOUR]
+        header = self.streams[DEPTH].message.header
+        return conversions.image_message(self.observation().frame.colour, header)
 
     @property
     def odometry_header(self) -> Header:
-        return self._latest[ODOMETRY].header
+        return self.streams[ODOMETRY].message.header
 
-    def camera(self, mount_height: float, pitch: float) -> Camera:
-        return self._read(
-            CAMERA_INFO, lambda info: conversions.camera_of(info, mount_height, pitch)
-        )
+    def camera(self, mount_height: float | None = None, pitch: float | None = None) -> Camera:
+        """That of `observation`. The mounting is TF's or the settings', unless it is given."""
+        given: dict[str, Any] = {"mount_height": mount_height, "pitch": pitch}
+        changes = {name: value for name, value in given.items() if value is not None}
+        return replace(self.streams.depth()[1], **changes)
 
     def observation(self) -> Observation:
-        colour = self._read(COLOUR, conversions.colour_of)
-        depth = self._read(DEPTH, conversions.depth_of)
-        pose = self._read(ODOMETRY, lambda odometry: conversions.pose_of(odometry.pose.pose))
-        return Observation(Frame(colour, depth), self._read(AUDIO, conversions.audio_of), pose)
+        return self.streams.observation()[0]
 
-    def _read(self, topic: str, convert: Callable[[Any], Value]) -> Value:
+    def _subscribe(self, role: str, kind: str, qos: QoSProfile, overridable: Any = None) -> None:
+        message_class = _message_class(kind)
+        if role in self._subscriptions:
+            self._node.destroy_subscription(self._subscriptions[role][1])
+        name, receive = getattr(self.streams.settings, f"{role}_topic"), partial(self._take, role)
+        subscription = self._node.create_subscription(
+            message_class, name, receive, qos, qos_overriding_options=overridable
+        )
+        self._subscriptions[role] = kind, subscription
+
+    def _take(self, role: str, message: Any) -> None:
+        self.streams.receive(role, message, self._node.get_clock().now().nanoseconds)
+        self._on_message(role)
+
+    def _follow_publishers(self) -> None:
+        """A subscription of another type than the publisher's hears nothing, and is not told."""
+        self._mismatches = {}
+        for role, stream in list(self.streams.items()):
+            if stream.arrivals and time.monotonic() - stream.arrivals[-1] < _DISCOVERY_SECONDS:
+                continue
+            publishers = self._node.get_publishers_info_by_topic(stream.topic)
+            kinds = [publisher.topic_type for publisher in publishers]
+            if kinds and self._subscriptions[role][0] not in kinds:
+                self._adapt(role, kinds[0], publishers[0].qos_profile.reliability)
+
+    def _adapt(self, role: str, kind: str, reliability: ReliabilityPolicy) -> None:
+        if kind not in TYPES[role]:
+            self._mismatches[role] = f"its type is {kind}, not {' or '.join(TYPES[role])}"
+            return
+        # A lost chunk of sound is a click, and may put the channels out of step.
+        chunked = QoSProfile(depth=_QUEUED_CHUNKS, reliability=reliability)
         try:
-            return convert(self._latest[topic])
-        except UserError as error:
-            raise UserError(f"{self._subscriptions[topic].topic_name}: {error}") from None
+            self._subscribe(role, kind, chunked if role == AUDIO else qos_profile_sensor_data)
+        except (ImportError, AttributeError):
+            self._mismatches[role] = f"{kind} is not installed here: source the driver's workspace"
+            return
+        if kind.endswith(("/AudioData", "/AudioDataStamped")) and AUDIO_INFO not in self.streams:
+            name = self._node.resolve_topic_name(self.streams.settings.audio_info_topic)
+            self.streams[AUDIO_INFO] = Stream(name)
+            self._subscribe(AUDIO_INFO, TYPES[AUDIO_INFO][0], qos_profile_sensor_data)
+
+
+def _message_class(kind: str) -> Any:
+    package, _, name = kind.split("/")
+    return getattr(import_module(f"{package}.msg"), name)

@@ -3,81 +3,135 @@
 from __future__ import annotations
 
 from array import array
+from typing import Any
 
 import numpy as np
 from builtin_interfaces.msg import Time
 from geometry_msgs.msg import PointStamped, Quaternion, Transform, TransformStamped, Vector3
 from nav_msgs.msg import MapMetaData, OccupancyGrid, Odometry
 from rclpy.node import Node
-from rclpy.qos import DurabilityPolicy, QoSProfile
+from rclpy.qos import qos_profile_sensor_data
+from rclpy.serialization import serialize_message
 from rosgraph_msgs.msg import Clock
-from scipy.spatial.transform import Rotation
-from sensor_msgs.msg import CameraInfo, Image
+from sensor_msgs.msg import CameraInfo, Image, LaserScan
 from std_msgs.msg import Header
 
+from avlen_core.robot.bags import BagWriter
+from avlen_core.robot.config import RobotConfig
+from avlen_core.robot.geometry import Mounting
+from avlen_core.sim.driving.robot import SCAN_ANGLES, SCAN_HEIGHT, SCAN_RANGE
 from avlen_core.sim.episodes import Episode
-from avlen_core.types import Camera, Observation, Pose
+from avlen_core.types import Array, Camera, Frame, Observation, Pose
 from avlen_ros import conversions, topics
 from avlen_ros.interfaces import provide_tf2_msgs
 from avlen_ros.msg import BinauralAudio
+from avlen_ros.running import LATCHED
 
 ODOM, BASE, OPTICAL, EARS = "odom", "base_link", "camera_optical_frame", "ears_link"
-_LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+SCANNER = "scan_link"
 _MAP_RESOLUTION = 0.05
 
 
 class SimPublishers:
-    def __init__(self, node: Node) -> None:
+    """Given a robot's `config` they use its topics, and like its drivers are best effort."""
+
+    def __init__(
+        self, node: Node, config: RobotConfig | None = None, bag: BagWriter | None = None
+    ) -> None:
         provide_tf2_msgs()
         from tf2_msgs.msg import TFMessage
 
-        self._tf_message = TFMessage
-        self._clock = node.create_publisher(Clock, "/clock", 10)
-        self._tf = node.create_publisher(TFMessage, "tf", 10)
-        self._static_tf = node.create_publisher(TFMessage, "tf_static", _LATCHED)
-        self._colour = node.create_publisher(Image, topics.COLOUR, 2)
-        self._depth = node.create_publisher(Image, topics.DEPTH, 2)
-        self._info = node.create_publisher(CameraInfo, topics.CAMERA_INFO, 2)
-        self._audio = node.create_publisher(BinauralAudio, topics.AUDIO, 2)
-        self._odometry = node.create_publisher(Odometry, topics.ODOMETRY, 10)
-        self._map = node.create_publisher(OccupancyGrid, topics.TRUE_MAP, _LATCHED)
-        self._goal = node.create_publisher(PointStamped, topics.TRUE_GOAL, _LATCHED)
+        names, qos = config or RobotConfig(), qos_profile_sensor_data if config else 2
+
+        def publisher(kind: type, topic: str, qos: Any = qos) -> Any:
+            return node.create_publisher(kind, topic, qos) if topic else None
+
+        self._tf_message, self._bag = TFMessage, bag
+        self._clock = publisher(Clock, "/clock", 10)
+        self._tf = publisher(TFMessage, topics.TF, 10)
+        self._static_tf = publisher(TFMessage, topics.STATIC_TF, LATCHED)
+        self._colour = publisher(Image, names.colour_topic)
+        self._depth = publisher(Image, names.depth_topic)
+        self._info = publisher(CameraInfo, names.camera_info_topic)
+        self._audio = publisher(BinauralAudio, names.audio_topic)
+        self._odometry = publisher(Odometry, names.odometry_topic, 10)
+        self._scan = publisher(LaserScan, names.scan_topic)
+        self._map = publisher(OccupancyGrid, topics.TRUE_MAP, LATCHED)
+        self._goal = publisher(PointStamped, topics.TRUE_GOAL, LATCHED)
 
     def publish_observation(self, observation: Observation, camera: Camera, stamp: Time) -> None:
-        optical, odom = Header(stamp=stamp, frame_id=OPTICAL), Header(stamp=stamp, frame_id=ODOM)
-        odometry = Odometry(header=odom, child_frame_id=BASE)
-        pose = odometry.pose.pose = conversions.pose_message(observation.odometry)
-        place = Vector3(x=pose.position.x, y=pose.position.y)
-        self._clock.publish(Clock(clock=stamp))
-        self._tf.publish(self._tf_message(transforms=[_link(odom, BASE, place, pose.orientation)]))
-        self._odometry.publish(odometry)
-        self._info.publish(conversions.camera_info_message(camera, optical))
-        self._colour.publish(conversions.image_message(observation.frame.colour, optical))
-        self._depth.publish(conversions.image_message(observation.frame.depth, optical))
-        self._audio.publish(
-            conversions.audio_message(observation.audio, Header(stamp=stamp, frame_id=EARS))
-        )
+        self.publish_odometry(observation.odometry, stamp)
+        self.publish_frame(observation.frame, camera, stamp)
+        self.publish_audio(observation.audio, stamp)
 
-    def publish_episode(self, episode: Episode, stamp: Time) -> None:
+    def publish_odometry(self, pose: Pose, stamp: Time, velocity: Any = (0.0, 0.0)) -> None:
+        """And the clock. `velocity` is m/s and rad/s."""
+        odom = Header(stamp=stamp, frame_id=ODOM)
+        odometry = Odometry(header=odom, child_frame_id=BASE)
+        odometry.pose.pose, twist = conversions.pose_message(pose), odometry.twist.twist
+        twist.linear.x, twist.angular.z = map(float, velocity)
+        link = _link(odom, BASE, (*pose[:2], 0), odometry.pose.pose.orientation)
+        self._clock.publish(Clock(clock=stamp))
+        self._send(self._tf, self._tf_message(transforms=[link]), stamp)
+        self._send(self._odometry, odometry, stamp)
+
+    def publish_frame(self, frame: Frame, camera: Camera, stamp: Time) -> None:
+        optical = Header(stamp=stamp, frame_id=OPTICAL)
+        self._send(self._info, conversions.camera_info_message(camera, optical), stamp)
+        self._send(self._colour, conversions.image_message(frame.colour, optical), stamp)
+        self._send(self._depth, conversions.image_message(frame.depth, optical), stamp)
+
+    def publish_audio(self, audio: Array, stamp: Time) -> None:
+        header = Header(stamp=stamp, frame_id=EARS)
+        self._send(self._audio, conversions.audio_message(audio, header), stamp)
+
+    def publish_scan(self, ranges: Array, stamp: Time) -> None:
+        scan = LaserScan(
+            header=Header(stamp=stamp, frame_id=SCANNER),
+            angle_max=float(SCAN_ANGLES[-1]),
+            angle_increment=float(SCAN_ANGLES[1]),
+            range_min=SCAN_RANGE[0],
+            range_max=SCAN_RANGE[1],
+            ranges=array("f", ranges.astype("f4").tobytes()),
+        )
+        self._send(self._scan, scan, stamp)
+
+    def publish_episode(self, episode: Episode, stamp: Time, start: Pose | None = None) -> None:
         """The sensors' mounting, and the house and the source in the odometry frame."""
         camera, base = episode.conditions.camera, Header(stamp=stamp, frame_id=BASE)
-        up = Vector3(z=float(camera.mount_height))
-        # An optical frame has z ahead, x to the right and y down.
-        optical = Rotation.from_euler("xyz", [-np.pi / 2 - camera.pitch, 0, -np.pi / 2])
+        height, level = camera.mount_height, Quaternion(w=1.0)
+        optical = Mounting(height, camera.pitch, camera.offset, 0.0).rotation
         links = [
-            _link(base, OPTICAL, up, conversions.quaternion_message(optical)),
-            _link(base, EARS, up, Quaternion(w=1.0)),
+            _link(
+                base, OPTICAL, (*camera.offset[:2], height), conversions.quaternion_message(optical)
+            ),
+            _link(base, EARS, (0, 0, height), level),
         ]
-        self._static_tf.publish(self._tf_message(transforms=links))
-        odom, start = Header(stamp=stamp, frame_id=ODOM), episode.scene.graph.pose(episode.start)
+        links += [_link(base, SCANNER, (0, 0, SCAN_HEIGHT), level)] * bool(self._scan)
+        self._send(self._static_tf, self._tf_message(transforms=links), stamp)
+        odom = Header(stamp=stamp, frame_id=ODOM)
+        start = start or episode.scene.graph.pose(episode.start)
         x, y, z = episode.goal.position
         source = conversions.point_message([*start.to_local(x, y), z])
         self._goal.publish(PointStamped(header=odom, point=source))
         self._map.publish(_house_map(episode, start, odom))
 
+    def _send(self, publisher: Any, message: Any, stamp: Time) -> None:
+        """What a real robot would publish too, and so goes into the bag."""
+        if publisher is None:
+            return
+        publisher.publish(message)
+        if self._bag:
+            kind = f"{type(message).__module__.split('.')[0]}/msg/{type(message).__name__}"
+            time, data = conversions.nanoseconds(stamp), serialize_message(message)
+            self._bag.write(publisher.topic_name, kind, time, data, publisher is self._static_tf)
 
-def _link(parent: Header, child: str, place: Vector3, turn: Quaternion) -> TransformStamped:
-    transform = Transform(translation=place, rotation=turn)
+
+def _link(
+    parent: Header, child: str, place: tuple[float, ...], turn: Quaternion
+) -> TransformStamped:
+    x, y, z = map(float, place)
+    transform = Transform(translation=Vector3(x=x, y=y, z=z), rotation=turn)
     return TransformStamped(header=parent, child_frame_id=child, transform=transform)
 
 

@@ -16,7 +16,7 @@ from avlen_ros.action import Query
 from avlen_ros.running import Loop, declare, run
 from avlen_ros.srv import GetRoute
 
-_ROUTE_SECONDS = 10.0
+_ROUTE_SECONDS = 25.0
 
 
 class SpeakerNode(Node):

@@ -27,10 +27,13 @@ def command_of(node: NodePlan) -> list[str]:
     return [node.executable, *node.arguments]
 
 
-def supervise(nodes: Sequence[NodePlan], output: IO[str] | None = None) -> int:
-    """Run until a node that ends the run exits, and return its status. No child is left."""
+def supervise(nodes: Sequence[NodePlan], output: IO[str] | None = None, local: bool = True) -> int:
+    """Run until a node that ends the run exits, and return its status. No child is left.
+
+    `local` keeps DDS on this machine.
+    """
     commands = [command_of(node) for node in nodes]
-    environment = {**os.environ, **local_discovery(os.environ)}
+    environment = {**os.environ, **(local_discovery(os.environ) if local else {})}
     signals: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda received, _: signals.append(received))

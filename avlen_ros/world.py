@@ -10,10 +10,11 @@ from rclpy.node import Node
 
 from avlen_core.choices import MAX_SEED, SPLITS
 from avlen_core.sim.backends import open_world
+from avlen_core.sim.driving.robot import equipped, simulated_config
 from avlen_core.sim.episodes import Episode
 from avlen_core.sim.seeds import Stream
 from avlen_core.sim.sounds import RecordedSounds
-from avlen_core.world_options import WorldOptions
+from avlen_core.world_options import MotionOptions, WorldOptions
 from avlen_ros.running import declare
 
 
@@ -25,23 +26,30 @@ class Episodes:
         self._seed = declare(node, "seed", 0, "Each seed draws other unseen houses", (0, MAX_SEED))
         folder = declare(node, "sounds", "", "A folder of recordings. Empty for the split's sounds")
         self._sounds = RecordedSounds(Path(folder)) if folder else None
-        values = {
-            option.name: declare(node, option.name, option.default, option.metadata["description"])
-            for option in fields(WorldOptions)
-        }
-        self.options = WorldOptions(**values)
+        values, motion = (
+            {
+                x.name: declare(node, x.name, x.default, x.metadata["description"])
+                for x in fields(kind)
+            }
+            for kind in (WorldOptions, MotionOptions)
+        )
+        self.options, self.motion = WorldOptions(**values), MotionOptions(**motion)
+        self.motion.check_motion(self.options)
+        self._robot = simulated_config(self.motion)
         self.settings = {
             "split": self._split,
             "seed": self._seed,
             "sounds": folder,
             "world": values,
+            "motion": motion,
         }
         self._world = open_world(self.options)
         # The bridge begins the next episode unasked, and the runner then asks for that one.
         self._episode = lru_cache(1)(self._world.episode)
 
     def __call__(self, index: int) -> Episode:
-        return self._episode(self._split, self._seed, index, self._sounds, Stream.TEST)
+        episode = self._episode(self._split, self._seed, index, self._sounds, Stream.TEST)
+        return equipped(episode, self.motion, self._robot)
 
     def check_count(self, episodes: int) -> None:
         self._world.check_count(episodes, self._split, Stream.TEST)

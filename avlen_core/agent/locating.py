@@ -1,4 +1,4 @@
-"""Where the sound in a recording comes from, for ears that stand still."""
+"""Where the sound in a recording comes from, and what it is, for ears that stand still."""
 
 from __future__ import annotations
 
@@ -10,12 +10,16 @@ from avlen_core.agent.checkpoint import Checkpoint
 from avlen_core.agent.default import DefaultModel
 from avlen_core.agent.hearing import AUDIBLE_FROM
 from avlen_core.agent.listener import BEARINGS, RANGES
+from avlen_core.agent.model import Model
+from avlen_core.audio.noise_floor import NoiseFloor, level_db
 from avlen_core.categories import CATEGORIES
 from avlen_core.errors import UserError
 from avlen_core.types import SAMPLE_RATE, Array, Ears
 
 _BATCH = 32
-_FAINTEST_RMS = 10 ** (-70 / 20)
+_FAINTEST_DB = -85.0
+_USUAL_DB = -35.0
+_UNDER_THE_LOUDEST_DB = 25.0
 _ANGLES = (np.arange(BEARINGS) * 360 / BEARINGS + 180) % 360 - 180
 _MIRRORED = (BEARINGS // 2 - np.arange(BEARINGS)) % BEARINGS
 
@@ -30,16 +34,21 @@ class Location(NamedTuple):
     category: str | None = None
 
 
+def check_can_listen(model: Model) -> DefaultModel:
+    if not isinstance(model, DefaultModel):
+        raise UserError(f"a {model.config.preset} checkpoint has no listener to locate with")
+    return model
+
+
+def sound_category(second: Array, ears: Ears, model: Model) -> tuple[str, float]:
+    """The likeliest category of (2, 16000) samples, and its probability."""
+    [hearing] = check_can_listen(model).hear([second], [ears], [None])
+    return CATEGORIES[hearing.category.argmax()], float(hearing.category.max())
+
+
 def locate(audio: Array, ears: Ears, checkpoint: Checkpoint) -> Location:
-    """Pool the audible seconds of (2, samples) at 16 kHz."""
-    if not isinstance(model := checkpoint.model, DefaultModel):
-        raise UserError(f"a {checkpoint.config.preset} checkpoint has no listener to locate with")
-    audio = np.pad(audio, [(0, 0), (0, max(SAMPLE_RATE - audio.shape[1], 0))])
-    starts = np.linspace(0, audio.shape[1] - SAMPLE_RATE, -(-audio.shape[1] // SAMPLE_RATE))
-    seconds = [audio[:, start : start + SAMPLE_RATE] for start in starts.astype(int)]
-    # The listener takes a recorder's own hiss for a far sound if its colour is unfamiliar.
-    seconds = [second for second in seconds if second.std(axis=1).max() >= _FAINTEST_RMS]
-    heard = []
+    """Pool the audible seconds of (2, samples) at 16 kHz. The recording's gain does not count."""
+    model, seconds, heard = check_can_listen(checkpoint.model), _audible_seconds(audio, ears), []
     for first in range(0, len(seconds), _BATCH):
         batch = seconds[first : first + _BATCH]
         hearings = model.hear(batch, [ears] * len(batch), [None] * len(batch))
@@ -57,3 +66,21 @@ def locate(audio: Array, ears: Ears, checkpoint: Checkpoint) -> Location:
     return Location(
         True, round(float(bearing), 1), round(float(distance), 1), CATEGORIES[category.argmax()]
     )
+
+
+def _audible_seconds(audio: Array, ears: Ears) -> list[Array]:
+    """Those that stand out from the recording's noise, at a level that the listener knows."""
+    audio = audio - audio.mean(axis=1, keepdims=True)
+    # Padding with zeros would make a burst of a short stretch of hiss.
+    audio = np.pad(audio, [(0, 0), (0, max(SAMPLE_RATE - audio.shape[1], 0))], "wrap")
+    starts = np.linspace(0, audio.shape[1] - SAMPLE_RATE, -(-audio.shape[1] // SAMPLE_RATE))
+    seconds = [audio[:, start : start + SAMPLE_RATE] for start in starts.astype(int)]
+    levels = np.array([level_db(second) for second in seconds])
+    faintest = max(_FAINTEST_DB, levels.max() - _UNDER_THE_LOUDEST_DB)
+    floor, gain = (
+        NoiseFloor(ears, _FAINTEST_DB),
+        np.float32(10 ** ((_USUAL_DB - levels.max()) / 20)),
+    )
+    floor.track(seconds[levels.argmin()])
+    loud = [second for second, level in zip(seconds, levels, strict=True) if level >= faintest]
+    return [second * gain for second in loud if floor.hears(second)]

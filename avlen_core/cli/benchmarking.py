@@ -87,7 +87,7 @@ def _demo(arguments: Namespace) -> None:
     use_one_thread()
     trials = Trials(_settings(arguments))
     record, turns = trials.play(0)
-    write_video(arguments.out, [(trials.episode(0), turns)])
+    write_video(arguments.out, [(trials.episode(0), turns, record)])
     parsing.show(arguments, summarise([record]), f"{transcript(record)}\nVideo: {arguments.out}")
 
 

@@ -1,8 +1,9 @@
-"""The verbs that try one part of the agent: listen and follow."""
+"""The verbs that try one part of the agent: listen, follow and replay."""
 
 from __future__ import annotations
 
 from argparse import Namespace
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from avlen_core.choices import SPACINGS
@@ -19,17 +20,28 @@ def add_verbs(verbs: parsing.Verbs) -> None:
     listen.add_argument(
         "files", nargs="+", metavar="FILE", help="WAV, FLAC, Ogg or MP3; left ear first"
     )
-    listen.add_argument(
-        "--spacing",
-        type=parsing.between(*SPACINGS),
-        metavar="METRES",
-        help="between two bare microphones (default: the ears of a head)",
-    )
     follow = parsing.add_verb(
         verbs, "follow", _follow, "Show the moves for instructions, in an empty room."
     )
     follow.add_argument("texts", nargs="+", metavar="TEXT", help="an instruction, in quotes")
-    for parser in (listen, follow):
+    replay = parsing.add_verb(
+        verbs, "replay", _replay, "Run the agent's perception over a rosbag2, as a video."
+    )
+    add = replay.add_argument
+    add("bag", type=parsing.path, metavar="BAG", help="its folder, or its MCAP or SQLite file")
+    add(
+        "--out", type=parsing.path, default="replay.mp4", metavar="FILE", help="default: replay.mp4"
+    )
+    add("--config", type=parsing.path, metavar="FILE", help="the robot's YAML file")
+    add("--category", help="what to listen for, such as sink (default: any sound)")
+    for parser in (listen, replay):
+        parser.add_argument(
+            "--spacing",
+            type=parsing.between(*SPACINGS),
+            metavar="METRES",
+            help="between two bare microphones (default: the ears of a head)",
+        )
+    for parser in (listen, follow, replay):
         parsing.add_checkpoint(parser)
 
 
@@ -58,6 +70,30 @@ def _in_words(location: Location) -> str:
     side = "left" if location.bearing_deg > 0 else "right"
     way = f"{abs(location.bearing_deg):.0f} degrees to the {side}"
     return f"{location.category}, {way}, about {location.distance_m} m away"
+
+
+def _replay(arguments: Namespace) -> None:
+    from avlen_core.agent import Agent
+    from avlen_core.evaluation.benchmark import use_one_thread
+    from avlen_core.evaluation.replay import Replay, has_frames
+    from avlen_core.evaluation.video import check_video_path, write_pictures
+    from avlen_core.robot.bags import Bag
+    from avlen_core.robot.config import RobotConfig
+
+    check_video_path(arguments.out)
+    use_one_thread()
+    bag, file = Bag(arguments.bag), arguments.config
+    config = RobotConfig.read(file) if file else RobotConfig(use_tf=has_frames(bag))
+    # A recorder's clock need not be the robot's.
+    spacing = arguments.spacing or config.microphone_spacing
+    config = replace(config, microphone_spacing=spacing, max_stamp_error=0.0)
+    replay = Replay(bag, Agent.load(arguments.checkpoint), config, arguments.category)
+    write_pictures(arguments.out, replay)
+    found = replay.summary
+    text = f"{found['audible_seconds']} of {found['seconds']} seconds had a sound."
+    if found["goal"]:
+        text += f" Its likeliest source: {found['category']}, at {tuple(found['goal'])} m."
+    parsing.show(arguments, found, f"{text}\nVideo: {arguments.out}")
 
 
 def _follow(arguments: Namespace) -> None:

@@ -17,9 +17,10 @@ def verdict(record: Record) -> str:
 
 def transcript(record: Record) -> str:
     outcome = record.outcome
+    lasts = f"{outcome.sound_seconds} {'steps' if record.drive else 's'}"
     lines = [
         f"Episode {record.index}: {record.category.replace('_', ' ')}, "
-        f"{outcome.geodesic:.0f} m away, sounding for {outcome.sound_seconds} s"
+        f"{outcome.geodesic:.0f} m away, sounding for {lasts}"
     ]
     for exchange in record.dialogue:
         lines.append(f"  step {exchange.step:>3}  robot:  {exchange.question}")

@@ -18,7 +18,7 @@ from avlen_core.errors import UserError, unknown_name
 from avlen_core.evaluation.driven import DrivenEnvironment
 from avlen_core.evaluation.metrics import Exchange, Record
 from avlen_core.sim.backends import open_world
-from avlen_core.sim.driving.robot import simulated_config
+from avlen_core.sim.driving.robot import equipped, simulated_config
 from avlen_core.sim.environment import Environment
 from avlen_core.sim.episodes import Episode
 from avlen_core.sim.seeds import Stream
@@ -95,9 +95,10 @@ class Trials:
 
     def episode(self, index: int) -> Episode:
         settings = self.settings
-        return self.world.episode(
+        episode = self.world.episode(
             settings.split, settings.seed, index, self._sounds, settings.stream
         )
+        return equipped(episode, settings.motion, self._robot)
 
     def play(self, index: int) -> tuple[Record, list[Turn]]:
         episode, agent, turns = self.episode(index), self.agent, []

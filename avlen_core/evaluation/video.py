@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +12,15 @@ import numpy as np
 from PIL import Image
 
 from avlen_core.errors import UserError
+from avlen_core.evaluation.metrics import Record
 from avlen_core.evaluation.storyboard import draw_episode
 from avlen_core.evaluation.trial import Turn
 from avlen_core.files import check_writable, replacing
 from avlen_core.sim.episodes import Episode
 from avlen_core.types import Array
+
+Search = tuple[Episode, Sequence[Turn]] | tuple[Episode, Sequence[Turn], Record]
+"""The arguments of `draw_episode`."""
 
 _STEPS_A_SECOND = 4
 _ENCODINGS: dict[str, dict[str, Any]] = {
@@ -30,12 +35,17 @@ def check_video_path(path: Path) -> None:
     check_writable(path)
 
 
-def write_video(path: Path, searches: Iterable[tuple[Episode, Sequence[Turn]]]) -> None:
-    suffix = path.suffix.lower()
+def write_video(path: Path, searches: Iterable[Search]) -> None:
+    write_pictures(path, (picture for search in searches for picture in draw_episode(*search)))
+
+
+def write_pictures(path: Path, pictures: Iterable[Array]) -> None:
+    suffix, pictures = path.suffix.lower(), iter(pictures)
+    # A writer that is closed empty would hide the error that kept the first picture from coming.
+    first = list(islice(pictures, 1))
     with replacing(path) as scratch, imageio.get_writer(scratch, **_ENCODINGS[suffix]) as writer:
-        for episode, turns in searches:
-            for picture in draw_episode(episode, turns):
-                writer.append_data(_in_256_colours(picture) if suffix == ".gif" else picture)
+        for picture in chain(first, pictures):
+            writer.append_data(_in_256_colours(picture) if suffix == ".gif" else picture)
 
 
 def _in_256_colours(picture: Array) -> Array:

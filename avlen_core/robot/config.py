@@ -12,6 +12,8 @@ from avlen_core.categories import category_of
 from avlen_core.choices import SPACINGS
 from avlen_core.errors import UserError, unknown_name
 from avlen_core.files import read_yaml
+from avlen_core.robot.geometry import Mounting
+from avlen_core.types import Pose
 
 FORMAT = 1
 TEMPLATE = Path(__file__).with_name("robot.yaml")
@@ -49,6 +51,11 @@ class CameraSettings(Settings):
     max_stamp_error: float = _setting(
         0.0, "Seconds that a stamp may be off the clock, or 0 for any", (0.0, 3600.0)
     )
+
+    @property
+    def mounting(self) -> Mounting:
+        offset = Pose(self.camera_forward, self.camera_left, self.camera_yaw)
+        return Mounting(self.camera_height, self.camera_pitch, offset, self.camera_roll)
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ _WRAP = 256
 _LAYERS = 8
 _BLIND = 0.35
 _DROP_MARK = 0.15
+_LEAST_VALID = 0.03
 _ANGLES = np.radians(np.arange(90))
 _kernel = njit(cache=True, fastmath=True, error_model="numpy")
 
@@ -33,6 +34,7 @@ class Surroundings:
     def forget(self) -> None:
         self._seen, self._scanned = np.zeros((0, 3)), np.zeros((0, 2))
         self._squareness = np.zeros(len(_ANGLES))
+        self._blinded = False
 
     @property
     def points(self) -> Array:
@@ -47,6 +49,7 @@ class Surroundings:
         fresh = _obstacles(depth, rays, eye, camera.mount_height, self._height)
         kept = self._seen[_still_there(self._seen, depth, eye, optics)]
         self._seen = _thinned(np.concatenate([fresh, kept]), self._taken)
+        self._blinded = (depth > 0).mean() < _LEAST_VALID
         self.updates += 1
 
     def add_scan(self, points: Array, pose: Pose) -> None:
@@ -57,7 +60,12 @@ class Surroundings:
         self._scanned = np.stack(pose.to_world(*outside.T), axis=1)
 
     def free_ahead(self, pose: Pose, margin: float) -> float:
-        """Metres that the robot can drive straight on before it is within `margin` of a point."""
+        """Metres that the robot can drive straight on before it is within `margin` of a point.
+
+        A picture with next to no depth means that something is right before the lens.
+        """
+        if self._blinded:
+            return 0.0
         return _free_ahead(self.points, np.array(pose), self._radius, margin)
 
     def wall_direction(self) -> float | None:

@@ -23,6 +23,19 @@ class Placement(NamedTuple):
     """Each part's bounding box in the house's frame."""
     footprint: Rectangle
 
+    @property
+    def centre(self) -> tuple[float, float, float]:
+        x0, y0, x1, y1 = self.footprint
+        return (x0 + x1) / 2, (y0 + y1) / 2, sum(self._heights) / 2
+
+    @property
+    def height(self) -> float:
+        return self._heights[1] - self._heights[0]
+
+    @property
+    def _heights(self) -> tuple[float, float]:
+        return min(e[2] for e in self.extents), max(e[5] for e in self.extents)
+
 
 def furnish(plan: Floorplan, index: int, rng: np.random.Generator) -> list[Placement]:
     """Draw the contents of room `index`. What finds no place is left out."""
@@ -41,7 +54,7 @@ def furnish(plan: Floorplan, index: int, rng: np.random.Generator) -> list[Place
         models = MODELS[category]
         parts = models[rng.integers(len(models))]
         for _ in range(_TRIES):
-            placement, behind = _propose(category, parts, inside, rng)
+            placement, behind = propose(category, parts, inside, rng)
             footprint = placement.footprint
             if (
                 _contains(_grown(inside, 1e-6), footprint)
@@ -58,7 +71,7 @@ def furnish(plan: Floorplan, index: int, rng: np.random.Generator) -> list[Place
     return placed
 
 
-def _propose(
+def propose(
     category: str, parts: list[Part], inside: Rectangle, rng: np.random.Generator
 ) -> tuple[Placement, Rectangle]:
     """A random size and place with its back to one wall, and the strip behind that wall."""

@@ -59,13 +59,7 @@ def build_house(
     graph = _graph(plan, np.array([*walls, *(item.footprint for _, item in placed)], float))
     landmarks: list[Landmark] = []
     for index, item in placed:
-        finishes = dict.fromkeys(part.finish for part in item.parts)
-        materials = {finish: random_material(finish, rng) for finish in finishes}
-        label = LABELS.index(item.category)
-        solids += [
-            Solid(part.shape, extent, materials[part.finish], label, index, len(landmarks))
-            for part, extent in zip(item.parts, item.extents, strict=True)
-        ]
+        solids += object_solids(item, index, len(landmarks), rng)
         landmarks.append(_object_landmark(item, plan.rooms[index], graph))
     trim = random_material("white" if rng.random() < 0.5 else "wood", rng)
     for door in plan.doorways:
@@ -77,6 +71,16 @@ def build_house(
     renderer = Renderer(SolidArrays.pack(solids), _lamps(plan, rng))
     acoustics = HouseAcoustics(plan, _absorption(plan, rng))
     return House(graph, tuple(landmarks), renderer, acoustics, walls, plan)
+
+
+def object_solids(item: Placement, room: int, owner: int, rng: np.random.Generator) -> list[Solid]:
+    finishes = dict.fromkeys(part.finish for part in item.parts)
+    materials = {finish: random_material(finish, rng) for finish in finishes}
+    label = LABELS.index(item.category)
+    return [
+        Solid(part.shape, extent, materials[part.finish], label, room, owner)
+        for part, extent in zip(item.parts, item.extents, strict=True)
+    ]
 
 
 def _footprint(extent: Extent) -> Rectangle:
@@ -143,13 +147,10 @@ def _distances(points: Array, box: Rectangle) -> Array:
 
 
 def _object_landmark(item: Placement, room: Room, graph: NavGraph) -> Landmark:
-    x0, y0, x1, y1 = item.footprint
-    bottom, top = min(e[2] for e in item.extents), max(e[5] for e in item.extents)
     near = _distances(graph.points, item.footprint) <= REACH
     # Rooms are convex, so within one the straight line to the object crosses no wall.
     view_points = np.flatnonzero(near & (_distances(graph.points, room.bounds) == 0))
-    position = ((x0 + x1) / 2, (y0 + y1) / 2, (bottom + top) / 2)
-    return Landmark(item.category, position, item.footprint, view_points, top - bottom)
+    return Landmark(item.category, item.centre, item.footprint, view_points, item.height)
 
 
 def _doorway_landmark(door: Doorway, graph: NavGraph) -> Landmark:

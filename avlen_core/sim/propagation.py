@@ -18,7 +18,7 @@ _CROSSOVER_HZ = 500.0
 _NEAREST = 0.3
 _BUILD_UP_SECONDS = 0.025
 # A bend of this many radians halves the energy in the low and in the high band.
-_HALF_POWER_BEND = (1.0, 0.4)
+HALF_POWER_BEND = (1.0, 0.4)
 _SPILL_RAYS = np.random.default_rng(0).random((32, 3))
 _kernel = njit(cache=True, fastmath=True, error_model="numpy")
 
@@ -108,7 +108,7 @@ def through_doorways(
         length += math.hypot(bx, by)
         bend = math.atan2(ax * by - ay * bx, ax * bx + ay * by)
         for band in range(2):
-            gain[band] /= math.sqrt(1 + (bend / _HALF_POWER_BEND[band]) ** 2)
+            gain[band] /= math.sqrt(1 + (bend / HALF_POWER_BEND[band]) ** 2)
     near = math.hypot(points[1, 0] - listener[0], points[1, 1] - listener[1])
     height = listener[2] + (source[2] - listener[2]) * near / (near + length)
     return np.array([points[1, 0], points[1, 1], height]), length, gain

@@ -27,7 +27,8 @@ def directions(
     shifts[reach, reach] = 0
     local = (np.moveaxis(np.mgrid[:side, :side], 0, -1) - reach + shifts).reshape(-1, 2)
     numbers, neighbours = np.arange(side**2).reshape(side, side), np.full((side, side, 4), -1, "i4")
-    for axis, (near, far) in enumerate((np.s_[:-1, 1:], (np.s_[:, :-1], np.s_[:, 1:]))):
+    for axis in (0, 1):
+        near, far = ((slice(None),) * axis + (part,) for part in np.s_[:-1, 1:])
         neighbours[..., axis][near] = np.where(joined[axis][near], numbers[far], -1)
         neighbours[..., axis + 2][far] = np.where(joined[axis][near], numbers[near], -1)
     graph, here = NavGraph(local, neighbours.reshape(-1, 4)), side**2 // 2

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -63,13 +64,23 @@ class Drive:
 
 def simulated_config(options: MotionOptions) -> RobotConfig:
     """The user's robot, or else one with the benchmark's camera and head, and a scanner."""
-    return RobotConfig.read(options.config) if options.config else _BENCHMARK_ROBOT
+    if not options.config:
+        return _BENCHMARK_ROBOT
+    config = RobotConfig.read(options.config)
+    # The simulator has its own microphones and clock, raw pictures, an upright camera and no Nav2.
+    plain: dict[str, Any] = {
+        name: re.sub("/compressed(Depth)?$", "", getattr(config, name))
+        for name in ("colour_topic", "depth_topic")
+    }
+    plain |= {"microphone": "", "max_stamp_error": 0.0, "drive": "cmd_vel"}
+    plain |= {"left_channel": 0, "right_channel": 1, "audio_gain_db": 0.0, "camera_roll": 0.0}
+    return replace(config, **plain)
 
 
 class SimulatedRobot:
     def __init__(self, episode: Episode, options: MotionOptions, config: RobotConfig) -> None:
         assert isinstance(episode.scene.sight, Renderer)
-        self.episode = _equipped(episode, config, bool(options.config))
+        self.episode = equipped(episode, options, config)
         self._radius, self._counts_steps = config.robot_radius, options.sound_lasts == "steps"
         self._obstacles = Obstacles(episode.scene.sight.solids, 0.02, config.robot_height)
         self._scanned = Obstacles(episode.scene.sight.solids, SCAN_HEIGHT, SCAN_HEIGHT)
@@ -117,6 +128,11 @@ class SimulatedRobot:
         elapsed = self.steps + 1 if self._counts_steps else self.seconds
         sounding = elapsed < self.episode.sources[0].seconds
         self._stances.append(Stance(self.pose, self.odometry, sounding))
+
+    def sound_again(self) -> None:
+        """Play the sound anew, if it is over and the robot has not yet moved."""
+        if not self.steps and self.seconds > self.episode.sources[0].seconds:
+            self.seconds, self._driven_at = -QUIET_SECONDS, -math.inf
 
     def frame(self) -> Frame:
         conditions = self.episode.conditions
@@ -189,13 +205,15 @@ def _arc(metres: float, radians: float) -> Pose:
     return Pose(metres * math.cos(radians / 2), metres * math.sin(radians / 2), radians)
 
 
-def _equipped(episode: Episode, config: RobotConfig, own_camera: bool) -> Episode:
+def equipped(episode: Episode, options: MotionOptions, config: RobotConfig) -> Episode:
+    """The episode with the robot's sensors, and their faults. On the grid it stays as it is."""
+    if not options.continuous:
+        return episode
     camera = Camera()
-    if own_camera:
+    if options.config:
         # The field of view of a RealSense D435's colour camera.
         camera = Camera.from_fov(128, 72, 69.0, config.camera_height, config.camera_pitch)
-        offset = Pose(config.camera_forward, config.camera_left, config.camera_yaw)
-        camera = replace(camera, offset=offset)
+        camera = replace(camera, offset=config.mounting.offset)
     spacing = config.microphone_spacing
     conditions = replace(
         episode.conditions,

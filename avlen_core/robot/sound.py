@@ -1,0 +1,186 @@
+"""The last second of sound, from `BinauralAudio` or from either `audio_common_msgs`."""
+
+from __future__ import annotations
+
+from collections import deque
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from avlen_core.audio.resampling import resample
+from avlen_core.errors import UserError
+from avlen_core.types import Array
+
+AUDIO_TYPES = (
+    "avlen_ros/msg/BinauralAudio",
+    "audio_common_msgs/msg/AudioData",
+    "audio_common_msgs/msg/AudioDataStamped",
+    "audio_common_msgs/msg/AudioStamped",
+)
+_SAMPLE_RATES = (8_000, 192_000)
+# GStreamer's names. Each is the bytes of a sample, then NumPy's type of one once it is widened.
+_SAMPLES = {"S8": (1, "i1"), "U8": (1, "u1")} | {
+    f"{name}{order}": (int(name[1:]) // 8, mark + kind)
+    for name, kind in {
+        "S16": "i2",
+        "U16": "u2",
+        "S24": "i4",
+        "S32": "i4",
+        "F32": "f4",
+        "F64": "f8",
+    }.items()
+    for order, mark in (("LE", "<"), ("BE", ">"))
+}
+# By PortAudio's number for a format: its field in mgonzs13's AudioData, and GStreamer's name.
+_PORTAUDIO = {
+    1: ("float32_data", "F32LE"),
+    2: ("int32_data", "S32LE"),
+    8: ("int16_data", "S16LE"),
+    16: ("int8_data", "S8"),
+    32: ("uint8_data", "U8"),
+}
+_KEPT_SECONDS = 3.0
+_KEPT_BYTES_OF_UNKNOWN_FORMAT = 4_000_000
+
+
+class Format(NamedTuple):
+    rate: int
+    channels: int
+    samples: str
+    coding: str = "wave"
+
+    def __str__(self) -> str:
+        return (
+            f"{self.samples}, {self.channels} channel{'s' * (self.channels != 1)}, {self.rate} Hz"
+        )
+
+    @property
+    def frame_bytes(self) -> int:
+        return self.channels * _SAMPLES.get(self.samples, (0,))[0]
+
+
+class SoundBuffer:
+    """Gathers a driver's chunks, of any length. `pair` is their left and right channel."""
+
+    def __init__(self, pair: tuple[int, int]) -> None:
+        self._pair = pair
+        self.format: Format | None = None
+        self._whole: Any = None
+        self._chunks: deque[tuple[float, bytes]] = deque()
+        self._kept = self._received = 0
+
+    def describe(self, info: Any) -> None:
+        """Take ros-drivers' `AudioInfo`."""
+        self.format = Format(
+            info.sample_rate, info.channels, info.sample_format, info.coding_format
+        )
+
+    def add(self, message: Any, seconds: float) -> None:
+        """Take a message of one of AUDIO_TYPES, which arrived at the time `seconds`."""
+        self._whole = message if hasattr(message, "left") else None
+        if self._whole:
+            self.format = Format(message.sample_rate, 2, "F32LE")
+            return
+        audio = getattr(message, "audio", message)
+        if hasattr(audio, "info"):
+            info = audio.info
+            field, name = _PORTAUDIO.get(info.format, ("uint8_data", f"number {info.format}"))
+            if (stated := Format(info.rate, info.channels, name)) != self.format:
+                self.format, self._chunks, self._kept, self._received = stated, deque(), 0, 0
+            self._append(bytes(getattr(audio.audio_data, field)), seconds)
+        else:
+            self._append(bytes(audio.data), seconds)
+
+    @property
+    def ready(self) -> bool:
+        """Whether `last_second` has a second to give, or a fault to name."""
+        if self.format is None:
+            return False
+        return bool(self._whole or self._fault(self.format) or self._kept >= self._needed)
+
+    @property
+    def splits_frames(self) -> bool:
+        """If chunks end anywhere, one who joins late cannot tell which channel comes first."""
+        size = self.format.frame_bytes if self.format else 0
+        return bool(size) and any(len(chunk) % size for _, chunk in self._chunks)
+
+    def last_second(self) -> tuple[Array, int]:
+        """(2, rate) samples, left first, and their rate."""
+        assert self.format and self.ready
+        if self._whole:
+            return _last_of(self._whole), self.format.rate
+        if fault := self._fault(self.format):
+            raise UserError(fault)
+        rate, channels, name, _ = self.format
+        data, frame = b"".join(chunk for _, chunk in self._chunks), self.format.frame_bytes
+        end = len(data) - self._received % frame
+        samples = _decoded(data[end - rate * frame : end], name).reshape(rate, channels)
+        return _finite(samples.T[list(self._pair)]), rate
+
+    @property
+    def _needed(self) -> int:
+        if self.format is None:
+            return _KEPT_BYTES_OF_UNKNOWN_FORMAT
+        frame = self.format.frame_bytes
+        return frame and self.format.rate * frame + self._received % frame
+
+    def _append(self, data: bytes, seconds: float) -> None:
+        self._chunks.append((seconds, data))
+        self._kept, self._received = self._kept + len(data), self._received + len(data)
+        while len(self._chunks) > 1:
+            arrived, oldest = self._chunks[0]
+            if self._kept - len(oldest) < self._needed and seconds - arrived < _KEPT_SECONDS:
+                break
+            self._kept -= len(self._chunks.popleft()[1])
+
+    def _fault(self, stated: Format) -> str:
+        if stated.coding != "wave":
+            return f"it is {stated.coding}: start the driver with format:=wave and channels:=2"
+        if stated.channels == 1:
+            return "it is mono, and a direction takes two: start the driver with channels:=2"
+        if max(self._pair) >= stated.channels:
+            count = stated.channels
+            return f"it has {count} channels: set left_channel and right_channel to under {count}"
+        if stated.samples not in _SAMPLES:
+            return f"its sample format is {stated.samples}, not one of {', '.join(_SAMPLES)}"
+        return _wrong_rate(stated.rate)
+
+
+def audio_of(message: Any) -> Array:
+    """(2, 16000) the last second of a `BinauralAudio`."""
+    return resample(_last_of(message), message.sample_rate)
+
+
+def _last_of(message: Any) -> Array:
+    rate = message.sample_rate
+    if fault := _wrong_rate(rate):
+        raise UserError(fault)
+    if not rate <= len(message.left) == len(message.right):
+        counts = f"{len(message.left)} and {len(message.right)}"
+        raise UserError(f"both ears need the same second or more ({rate} samples), not {counts}")
+    ears = message.left, message.right
+    return _finite(np.stack([np.frombuffer(ear, "f4")[-rate:] for ear in ears]))
+
+
+def _wrong_rate(rate: int) -> str:
+    slowest, fastest = _SAMPLE_RATES
+    fits = slowest <= rate <= fastest
+    return "" if fits else f"the sample rate is {rate} Hz, not {slowest} to {fastest}"
+
+
+def _finite(audio: Array) -> Array:
+    if not np.isfinite(audio).all():
+        raise UserError("some samples are NaN or infinite")
+    return audio
+
+
+def _decoded(data: bytes, name: str) -> Array:
+    """float32, with full scale 1."""
+    size, kind = _SAMPLES[name]
+    if size == 3:
+        lowest = (1, 0) if name.endswith("LE") else (0, 1)
+        data = np.pad(np.frombuffer(data, "u1").reshape(-1, 3), [(0, 0), lowest]).tobytes()
+    samples = np.frombuffer(data, kind)
+    if samples.dtype.kind == "f":
+        return samples.astype("f4")
+    return (samples / 2 ** (8 * samples.itemsize - 1) - (samples.dtype.kind == "u")).astype("f4")

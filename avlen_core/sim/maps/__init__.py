@@ -1,0 +1,1 @@
+"""A Nav2 occupancy map as a building to search in."""
