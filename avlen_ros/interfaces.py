@@ -39,8 +39,17 @@ def provide_tf2_msgs() -> None:
 @cache
 def load(package: str) -> Path:
     """Build `package` unless it is cached, load its libraries, and return its Python folder."""
-    require_ros()
     source = share_folder() if package == "avlen_ros" else share_folder() / "compat" / package
+    prefix = built(package, source)
+    # ROS opens type support by bare file name, which finds a library that is already loaded.
+    for library in sorted(prefix.glob("lib/*_c*.so")):
+        ctypes.CDLL(str(library))
+    return prefix / "python"
+
+
+def built(package: str, source: Path) -> Path:
+    """The cached folder that holds `lib` and `python` of the interface package in `source`."""
+    require_ros()
     cache_home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "avlen_ros"
     prefix = cache_home / f"{package}-{_fingerprint(source)}"
     cache_home.mkdir(parents=True, exist_ok=True)
@@ -49,10 +58,7 @@ def load(package: str) -> Path:
         if not (prefix / "complete").exists():
             _build(package, source, prefix)
             (prefix / "complete").touch()
-    # ROS opens type support by bare file name, which finds a library that is already loaded.
-    for library in sorted(prefix.glob("lib/*_c*.so")):
-        ctypes.CDLL(str(library))
-    return prefix / "python"
+    return prefix
 
 
 def repair_wheels() -> None:

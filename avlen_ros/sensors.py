@@ -62,12 +62,10 @@ class Sensors:
             # Best effort matches reliable and best-effort publishers alike.
             overridable = QoSOverridingOptions.with_default_policies()
             self._subscribe(role, TYPES[role][compressed], qos_profile_sensor_data, overridable)
+        self._moving_frames: Any = None
         if settings.use_tf:
-            provide_tf2_msgs()
-            kind, add = _message_class("tf2_msgs/msg/TFMessage"), self.streams.frames.add
             latched = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-            node.create_subscription(kind, topics.STATIC_TF, add, latched)
-            node.create_subscription(kind, topics.TF, add, qos_profile_sensor_data)
+            self._subscribe_to_frames(topics.STATIC_TF, latched)
         every(node, _DISCOVERY_SECONDS, self._follow_publishers)
 
     def forget(self) -> None:
@@ -120,6 +118,11 @@ class Sensors:
         )
         self._subscriptions[role] = kind, subscription
 
+    def _subscribe_to_frames(self, topic: str, qos: QoSProfile) -> Any:
+        provide_tf2_msgs()
+        kind = _message_class("tf2_msgs/msg/TFMessage")
+        return self._node.create_subscription(kind, topic, self.streams.frames.add, qos)
+
     def _take(self, role: str, message: Any) -> None:
         self.streams.receive(role, message, self._node.get_clock().now().nanoseconds)
         self._on_message(role)
@@ -127,6 +130,9 @@ class Sensors:
     def _follow_publishers(self) -> None:
         """A subscription of another type than the publisher's hears nothing, and is not told."""
         self._mismatches = {}
+        # `tf` is a busy topic, and most robots have their sensors' frames on the static one.
+        if not self._moving_frames and self.streams.flaws() != self.streams.stamp_flaws():
+            self._moving_frames = self._subscribe_to_frames(topics.TF, qos_profile_sensor_data)
         for role, stream in list(self.streams.items()):
             if stream.arrivals and time.monotonic() - stream.arrivals[-1] < _DISCOVERY_SECONDS:
                 continue

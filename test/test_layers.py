@@ -26,6 +26,7 @@ def test_the_core_never_imports_ros():
     ("package", "forbidden"),
     [
         ("audio", {"agent", "sim", "train", "evaluation", "cli"}),
+        ("robot", {"agent", "sim", "train", "evaluation", "cli"}),
         ("agent", {"sim", "train", "evaluation", "cli"}),
         ("sim", {"agent", "train", "evaluation", "cli"}),
         ("train", {"evaluation", "cli"}),
@@ -38,7 +39,7 @@ def test_imports_run_one_way(package, forbidden):
     assert used and used.isdisjoint(forbidden)
 
 
-@pytest.mark.parametrize("module", ["agent", "mission", "sensors"])
+@pytest.mark.parametrize("module", ["agent", "listening", "mission", "motion", "sensors", "wheels"])
 def test_the_agent_node_cannot_reach_the_truth(module):
     path = CORE.parent / "avlen_ros" / f"{module}.py"
     assert not [

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from avlen_core.agent.checkpoint import Checkpoint
 from avlen_core.agent.default import DefaultModel
-from avlen_core.agent.hearing import AUDIBLE_FROM
+from avlen_core.agent.hearing import AUDIBLE_FROM, Hearing
 from avlen_core.agent.listener import BEARINGS, RANGES
 from avlen_core.agent.model import Model
 from avlen_core.audio.noise_floor import NoiseFloor, level_db
@@ -47,17 +48,24 @@ def sound_category(second: Array, ears: Ears, model: Model) -> tuple[str, float]
 
 
 def locate(audio: Array, ears: Ears, checkpoint: Checkpoint) -> Location:
-    """Pool the audible seconds of (2, samples) at 16 kHz. The recording's gain does not count."""
-    model, seconds, heard = check_can_listen(checkpoint.model), _audible_seconds(audio, ears), []
-    for first in range(0, len(seconds), _BATCH):
-        batch = seconds[first : first + _BATCH]
-        hearings = model.hear(batch, [ears] * len(batch), [None] * len(batch))
-        heard += [hearing for hearing in hearings if hearing.audible >= AUDIBLE_FROM]
+    """Pool the audible seconds of (2, samples) at 16 kHz."""
+    model, seconds = check_can_listen(checkpoint.model), _audible_seconds(audio, ears)
+
+    def hearings(gain: float) -> Iterator[Hearing]:
+        for first in range(0, len(seconds), _BATCH):
+            batch = [second * np.float32(gain) for second in seconds[first : first + _BATCH]]
+            yield from model.hear(batch, [ears] * len(batch), [None] * len(batch))
+
+    # The level tells how far a source is, and must not change its bearing.
+    usual = 10 ** ((_USUAL_DB - max(map(level_db, seconds), default=0)) / 20)
+    heard = [
+        (levelled.category, levelled.arrival, recorded.location)
+        for levelled, recorded in zip(hearings(usual), hearings(1), strict=True)
+        if levelled.audible >= AUDIBLE_FROM
+    ]
     if not heard:
         return Location(False)
-    _, category, arrival, location, _ = (
-        np.mean(column, axis=0) for column in zip(*heard, strict=True)
-    )
+    category, arrival, location = (np.mean(column, axis=0) for column in zip(*heard, strict=True))
     if ears.spacing:
         arrival = (arrival + arrival[_MIRRORED]) * (np.abs(_ANGLES) <= 90)
     around = (arrival.argmax() + np.arange(-1, 2)) % BEARINGS
@@ -69,7 +77,7 @@ def locate(audio: Array, ears: Ears, checkpoint: Checkpoint) -> Location:
 
 
 def _audible_seconds(audio: Array, ears: Ears) -> list[Array]:
-    """Those that stand out from the recording's noise, at a level that the listener knows."""
+    """Those that stand out from the recording's noise."""
     audio = audio - audio.mean(axis=1, keepdims=True)
     # Padding with zeros would make a burst of a short stretch of hiss.
     audio = np.pad(audio, [(0, 0), (0, max(SAMPLE_RATE - audio.shape[1], 0))], "wrap")
@@ -77,10 +85,7 @@ def _audible_seconds(audio: Array, ears: Ears) -> list[Array]:
     seconds = [audio[:, start : start + SAMPLE_RATE] for start in starts.astype(int)]
     levels = np.array([level_db(second) for second in seconds])
     faintest = max(_FAINTEST_DB, levels.max() - _UNDER_THE_LOUDEST_DB)
-    floor, gain = (
-        NoiseFloor(ears, _FAINTEST_DB),
-        np.float32(10 ** ((_USUAL_DB - levels.max()) / 20)),
-    )
+    floor = NoiseFloor(ears, _FAINTEST_DB)
     floor.track(seconds[levels.argmin()])
     loud = [second for second, level in zip(seconds, levels, strict=True) if level >= faintest]
-    return [second * gain for second in loud if floor.hears(second)]
+    return [second for second in loud if floor.hears(second)]

@@ -19,6 +19,7 @@ _ARRIVED = 0.04
 _FACING = math.radians(1.5)
 _DRIVES_WITHIN = math.radians(25)
 _PATIENCE_SECONDS = 0.8
+_FRUITLESS_SECONDS = 2.5
 _LONGEST_TICK = 0.2
 _SLOWEST = (0.03, 0.1)
 _STIRRED = (0.003, 0.005)
@@ -81,8 +82,8 @@ class Manoeuvre:
         self._plan: Plan | None = None
         self._planned_at = -1
         self._velocity, self._now = Velocity(), now
-        self._hopeful_at = self._stirred_at = now
-        self._stirred_from = pose
+        self._hopeful_at = self._stirred_at = self._advanced_at = now
+        self._stirred_from = self._advanced_to = pose
 
     def give_up_driving(self) -> None:
         self._driving = False
@@ -134,6 +135,11 @@ class Manoeuvre:
 
     def _leg_of_the_way(self, pose: Pose, now: float) -> Leg | None:
         """None at the way's end, or once it has been closed for a while."""
+        if math.dist(pose[:2], self._advanced_to[:2]) > _ARRIVED:
+            self._advanced_to, self._advanced_at = pose, now
+        elif now - self._advanced_at > math.pi / self._settings.max_turn_rate + _FRUITLESS_SECONDS:
+            # Whichever way it turns, something is in the way.
+            return None
         plan, surroundings = self._plan, self._surroundings
         at_a_bend = plan and plan.beyond and math.dist(plan.aim, pose[:2]) < 2 * _ARRIVED
         if self._planned_at != surroundings.updates or at_a_bend:

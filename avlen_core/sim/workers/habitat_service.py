@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+from pathlib import Path
 from typing import Any
 
 import habitat_sim
@@ -15,19 +16,23 @@ _KINDS = {
 }
 _FIRST_LENS = (64, 64, 90.0)
 _WIDEST = 200
+_MOST_KEPT_BYTES = 60_000_000
 _CORNERS = np.array(list(itertools.product((-0.5, 0.5), repeat=3)))
 
 
 class Service:
     def __init__(self) -> None:
         self._simulator: Any = None
+        self._setup, self._kept_bytes = ("", False), 0
 
     def version(self) -> dict[str, Any]:
         return {"version": habitat_sim.__version__}
 
     def load(self, scene: str, dataset: str, semantic: bool = False) -> None:
-        if self._simulator is not None:
-            # Reconfiguring would keep every earlier scene's meshes.
+        # Reconfiguring keeps every earlier scene's meshes, but on a CPU a new simulator of 0.3
+        # takes many seconds to work out its lighting.
+        same = (dataset, semantic) == self._setup
+        if self._simulator is not None and (not same or self._kept_bytes > _MOST_KEPT_BYTES):
             self._simulator.close()
             self._simulator = None
         settings = habitat_sim.SimulatorConfiguration()
@@ -39,8 +44,14 @@ class Service:
         kinds = ["colour", "depth"] + ["semantic"] * semantic
         agent = habitat_sim.agent.AgentConfiguration()
         agent.sensor_specifications = [_sensor(kind, _FIRST_LENS) for kind in kinds]
-        self._simulator = habitat_sim.Simulator(habitat_sim.Configuration(settings, [agent]))
-        self._lenses = {_FIRST_LENS}
+        configuration = habitat_sim.Configuration(settings, [agent])
+        if self._simulator is None:
+            self._simulator, self._kept_bytes = habitat_sim.Simulator(configuration), 0
+        else:
+            self._simulator.reconfigure(configuration)
+        self._lenses, self._setup = {_FIRST_LENS}, (dataset, semantic)
+        small = scene.endswith(".glb") and not dataset
+        self._kept_bytes += Path(scene).stat().st_size if small else _MOST_KEPT_BYTES + 1
 
     def render(
         self, position: list[float], rotation: list[float], width: int, height: int, hfov: float

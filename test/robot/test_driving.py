@@ -1,0 +1,102 @@
+"""The pilot and the simulated robot, without ROS."""
+
+import math
+from dataclasses import replace
+
+import imageio.v2 as imageio
+import numpy as np
+import pytest
+
+from avlen_core.evaluation.benchmark import read_results
+from avlen_core.evaluation.driven import DrivenEnvironment
+from avlen_core.robot.config import RobotConfig
+from avlen_core.robot.surroundings import Surroundings
+from avlen_core.sim.driving.robot import TICK, SimulatedRobot
+from avlen_core.sim.episodes import benchmark_episode
+from avlen_core.sim.maps import building
+from avlen_core.sim.maps.occupancy import read_map
+from avlen_core.types import Action, Camera, Pose
+from avlen_core.world_options import MotionOptions
+
+ON_WHEELS = MotionOptions(motion="continuous")
+
+
+@pytest.fixture
+def place(save_map, monkeypatch):
+    """Puts a robot at a pose in the two bare rooms."""
+    monkeypatch.setattr(building, "_MOST_OBJECTS", 0)
+
+    def make(kind, pose, door=(2.1, 2.9), options=ON_WHEELS, **settings):
+        monkeypatch.setattr(SimulatedRobot, "_start", lambda _: pose)
+        scene = building.Building(read_map(save_map(door))).furnished(np.random.default_rng(0))
+        episode = benchmark_episode("heard", 0, 0)
+        source = episode.sources[0]._replace(position=(6.0, 2.5, 1.0), seconds=5)
+        episode = replace(episode, scene=scene, sources=(source,))
+        return kind(episode, options, RobotConfig(**{"scan_topic": "scan"} | settings))
+
+    return make
+
+
+@pytest.mark.parametrize("scan_topic", ["scan", ""])
+@pytest.mark.parametrize("aside", [-0.5, 0.5])
+def test_forward_finds_a_doorway_half_a_metre_to_one_side(place, aside, scan_topic):
+    robot = place(DrivenEnvironment, Pose(1.5, 2.5 + aside, 0.35), scan_topic=scan_topic)
+    for _ in range(3):
+        robot.step(Action.FORWARD)
+    assert robot.pose.x > 4.2 and abs(robot.pose.yaw) < 0.06 and not robot.drive.collisions
+
+
+def test_a_wall_ends_a_move_short_of_it(place):
+    robot = place(DrivenEnvironment, Pose(2.2, 1.0), scan_topic="")
+    for _ in range(4):
+        robot.step(Action.FORWARD)
+    assert 3.0 < robot.pose.x < 3.77 and not robot.drive.collisions and not robot.done
+
+
+def test_speeds_and_accelerations_keep_to_the_limits(place, monkeypatch):
+    robot, commands = place(DrivenEnvironment, Pose(1.5, 2.0, 0.6)), []
+    tick = robot.tick
+    monkeypatch.setattr(robot, "tick", lambda *command: (commands.append(command), tick(*command)))
+    for action in (Action.FORWARD, Action.RIGHT, Action.FORWARD):
+        robot.step(action)
+    assert np.abs(commands).max(axis=0) == pytest.approx((0.22, 1.2))
+    assert (np.abs(np.diff(commands, axis=0)).max(axis=0) / TICK < (0.501, 2.001)).all()
+
+
+def test_the_simulated_robot_collides_and_its_odometry_drifts(place):
+    robot = place(SimulatedRobot, start := Pose(2, 1))
+    for _ in range(300):
+        robot.tick(0.22, 0.0)
+    assert robot.pose.x == pytest.approx(3.95 - 0.18, abs=0.03) and robot.drive.collisions == 1
+    assert 0 < math.dist(robot.odometry[:2], robot.pose.relative_to(start)[:2]) < 0.1
+    assert robot.scan()[0] == pytest.approx(0.18, abs=0.05) and not robot.frame().depth[32].any()
+
+
+@pytest.mark.parametrize(("unit", "heard"), [("seconds", False), ("steps", True)])
+def test_the_sound_lasts_in_seconds_or_in_steps(place, unit, heard):
+    robot = place(DrivenEnvironment, Pose(5, 2.5), options=replace(ON_WHEELS, sound_lasts=unit))
+    assert robot.observation.audio.std() > 1e-3
+    for _ in range(3):
+        robot.step(Action.LEFT)
+    assert robot.seconds > 7 and (robot.observation.audio.std() > 1e-3) == heard
+
+
+def test_stairs_down_are_an_obstacle():
+    camera, surroundings = Camera(mount_height=0.4, pitch=0.3), Surroundings(0.18, 0.5)
+    forward, _, up = camera.rays()
+    floor = np.where(up < -0.05, 0.4 / -up.clip(None, -0.05), 0)
+    surroundings.add_depth(np.where(floor * forward > 1, 2 * floor, floor), camera, Pose())
+    assert surroundings.free_ahead(Pose(), 0) == pytest.approx(1 - 0.18, abs=0.08)
+
+
+def test_a_search_on_a_map_is_scored_recorded_and_drawn(avlen, save_map, tmp_path):
+    options = "--map", save_map(), "--motion", "continuous", "--sound-lasts", "steps"
+    summary = avlen("eval", *options, "--episodes", 3, "--out", tmp_path / "results.json")
+    assert summary["success"] > 0 and summary["collision_free"] == 1
+    first = read_results(tmp_path / "results.json")[0]
+    assert len(first.drive.stances) == first.outcome.actions + 1
+    assert (
+        avlen("demo", *options, "--out", tmp_path / "a.mp4")["mean_seconds"] == first.drive.seconds
+    )
+    with imageio.get_reader(tmp_path / "a.mp4") as frames:
+        assert frames.count_frames() > first.outcome.actions

@@ -1,0 +1,104 @@
+"""Programs that behave as upstream nodes do: `python stand_ins.py NAMESPACE KIND ARGUMENT…`."""
+
+import contextlib
+import itertools
+import math
+import sys
+import time
+from array import array
+
+import numpy as np
+import rclpy
+from geometry_msgs.msg import TwistStamped
+from nav_msgs.msg import Odometry
+from rclpy.action import ActionServer, CancelResponse
+from rclpy.callback_groups import ReentrantCallbackGroup
+from rclpy.executors import MultiThreadedExecutor
+from rclpy.qos import qos_profile_sensor_data
+
+
+def claps(rate, lead):
+    """(samples, 2) int16: a clap that reaches channel 0 `lead` metres sooner, and then quiet."""
+    rng, delay = np.random.default_rng(0), round(lead / 343 * rate)
+    clap = np.zeros(rate * 3 // 2)
+    clap[rate // 2 :][:400] = 8000 * rng.standard_normal(400) * np.exp(-np.arange(400) / 80)
+    pair = np.c_[clap, np.roll(clap, delay)]
+    return (pair + 10 * rng.standard_normal(pair.shape)).astype("<i2")
+
+
+def ros_drivers(node, coding, lead):
+    from audio_common_msgs.msg import AudioData, AudioInfo
+
+    data = claps(48_000, float(lead)).tobytes()
+    chunks = itertools.cycle(data[k : k + 9600] for k in range(0, len(data), 9600))
+    audio = node.create_publisher(AudioData, "audio", 10)
+    info = node.create_publisher(AudioInfo, "audio_info", 10)
+    stated = AudioInfo(channels=2, sample_rate=48_000, sample_format="S16LE", coding_format=coding)
+    node.create_timer(0.05, lambda: audio.publish(AudioData(data=array("B", next(chunks)))))
+    node.create_timer(1.0, lambda: info.publish(stated))
+
+
+def mgonzs13(node, channels, lead):
+    from audio_common_msgs.msg import AudioStamped
+
+    samples = claps(44_100, float(lead))[:, : int(channels)]
+    chunks = itertools.cycle(np.split(samples, 30))
+    publisher = node.create_publisher(AudioStamped, "audio", qos_profile_sensor_data)
+
+    def publish():
+        message = AudioStamped()
+        info = message.audio.info
+        info.format, info.channels, info.rate, info.chunk = 8, int(channels), 44_100, 2205
+        message.audio.audio_data.int16_data = array("h", next(chunks).tobytes())
+        publisher.publish(message)
+
+    node.create_timer(0.05, publish)
+
+
+def nav2(node):
+    """The behaviour server: drives until the odometry has come far enough, then sends zero."""
+    from nav2_msgs.action import DriveOnHeading, Spin
+
+    group, pose = ReentrantCallbackGroup(), [0j, 1 + 0j]
+    wheels = node.create_publisher(TwistStamped, "cmd_vel", 1)
+
+    def note(odometry):
+        p, q = odometry.pose.pose.position, odometry.pose.pose.orientation
+        pose[:] = complex(p.x, p.y), complex(q.w, q.z) ** 2
+
+    def serve(kind, name, left_to_go, command):
+        def execute(handle):
+            start, goal = list(pose), handle.request
+            while left_to_go(goal, start) > 0 and not handle.is_cancel_requested:
+                message = TwistStamped()
+                message.twist.linear.x, message.twist.angular.z = command(goal, start)
+                wheels.publish(message)
+                time.sleep(0.02)
+            wheels.publish(TwistStamped())
+            (handle.canceled if handle.is_cancel_requested else handle.succeed)()
+            return kind.Result()
+
+        accept = {"cancel_callback": lambda _: CancelResponse.ACCEPT, "callback_group": group}
+        return ActionServer(node, kind, name, execute, **accept)
+
+    def to_turn(goal, start):
+        return abs(goal.target_yaw) - abs(np.angle(pose[1] / start[1]))
+
+    def to_drive(goal, start):
+        return goal.target.x - abs(pose[0] - start[0])
+
+    def turning(goal, start):
+        return 0.0, math.copysign(min(0.3 + 3 * to_turn(goal, start), 2.0), goal.target_yaw)
+
+    node.create_subscription(Odometry, "odom", note, qos_profile_sensor_data, callback_group=group)
+    serve(Spin, "spin", to_turn, turning)
+    serve(DriveOnHeading, "drive_on_heading", to_drive, lambda goal, _: (goal.speed, 0.0))
+
+
+if __name__ == "__main__":
+    namespace, kind, *arguments = sys.argv[1:]
+    rclpy.init()
+    stand_in = rclpy.create_node("stand_in", namespace=namespace)
+    {"ros-drivers": ros_drivers, "mgonzs13": mgonzs13, "nav2": nav2}[kind](stand_in, *arguments)
+    with contextlib.suppress(rclpy.executors.ExternalShutdownException):
+        rclpy.spin(stand_in, MultiThreadedExecutor(3) if kind == "nav2" else None)
