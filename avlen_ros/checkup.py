@@ -75,6 +75,7 @@ class Checkup(Node):
         if stream.message is None and not self.count_publishers(stream.topic):
             offered = {topic: kinds[0] for topic, kinds in self.get_topic_names_and_types()}
             others = [x for x in likely_topics(role, offered) if self.count_publishers(x)]
+            others = [x for x in others if x.startswith(f"{self.get_namespace()}/")] or others
             hint = f"set {role}_topic to {' or '.join(others)}" if others else "start its driver"
             text = f"nothing publishes it: {hint}"
         elif well and stream.rate < _SLOWEST_HZ.get(role, 0):

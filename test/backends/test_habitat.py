@@ -23,16 +23,16 @@ from avlen_core.world_options import WorldOptions
 
 pytestmark = pytest.mark.usefixtures("habitat_python", "engine")
 
-# In a Z-up file's axes: a room of 8 by 5 m, with a sofa in it.
-ROOM, SOFA = [(0, 0, 0), (8, 5, 2.6)], [(6.5, 3.5, 0), (7.9, 4.9, 0.8)]
+# In a Z-up file's axes: a room of 8 by 5 m, with a fridge in it.
+ROOM, FRIDGE = [(0, 0, 0), (8, 5, 2.6)], [(6.5, 3.5, 0), (7.9, 4.9, 0.8)]
 
 
 def furnished_room(colours=None):
-    room, sofa = (trimesh.creation.box(bounds=bounds) for bounds in (ROOM, SOFA))
+    room, fridge = (trimesh.creation.box(bounds=bounds) for bounds in (ROOM, FRIDGE))
     room.invert()
-    for part, colour in zip((room, sofa), colours or (), strict=False):
+    for part, colour in zip((room, fridge), colours or (), strict=False):
         part.visual.vertex_colors = colour
-    return trimesh.util.concatenate([room, sofa])
+    return trimesh.util.concatenate([room, fridge])
 
 
 def scene_of(path, **options):
@@ -40,10 +40,10 @@ def scene_of(path, **options):
     return world.scene(world.scenes[0])
 
 
-def assert_has_the_sofa(scene):
-    [sofa] = scene.landmarks
-    assert sofa.category == "sofa" and len(sofa.view_points)
-    assert sofa.position == pytest.approx(from_z_up(np.mean(SOFA, axis=0)), abs=0.05)
+def assert_has_the_fridge(scene):
+    [fridge] = scene.landmarks
+    assert fridge.category == "fridge" and len(fridge.view_points)
+    assert fridge.position == pytest.approx(from_z_up(np.mean(FRIDGE, axis=0)), abs=0.05)
 
 
 @pytest.fixture(autouse=True)
@@ -105,24 +105,26 @@ def test_left_is_left_for_eyes_ears_and_odometry(tmp_path, left_lead):
 
 def test_matterport3d_annotations_become_sources(tmp_path):
     furnished_room().export(path := tmp_path / "room.glb")
-    centre, radii = (" ".join(map(str, x)) for x in (np.mean(SOFA, 0), np.ptp(SOFA, axis=0) / 2))
+    centre, radii = (
+        " ".join(map(str, x)) for x in (np.mean(FRIDGE, 0), np.ptp(FRIDGE, axis=0) / 2)
+    )
     box = "0 0 0 8 5 2.6 0 0 0 0 0"
     lines = [
         "ASCII 1.1",
         f"H room - 0 0 0 0 0 1 1 1 0 1 0 0 0 0 0 {box}",
         f"L 0 1 - 4 2.5 0 {box}",
         f"R 0 0 0 0 l 4 2.5 0 {box}",
-        "C 0 1 couch 10 sofa 0 0 0 0 0",
+        "C 0 1 fridge 37 refrigerator 0 0 0 0 0",
         f"O 0 0 0 {centre} 1 0 0 0 1 0 {radii} 0 0 0 0 0 0 0 0",
     ]
     path.with_suffix(".house").write_text("\n".join(lines) + "\n")
-    assert_has_the_sofa(scene_of(path))
+    assert_has_the_fridge(scene_of(path))
 
 
 def test_hm3d_annotations_become_sources(tmp_path):
     furnished_room().export(path := tmp_path / "room.basis.glb")
     furnished_room([(0x11, 0x22, 0x33), (0xFF, 0, 0)]).export(tmp_path / "room.semantic.glb")
-    labels = 'HM3D Semantic Annotations\n1,112233,"wall",1\n2,FF0000,"couch",1\n'
+    labels = 'HM3D Semantic Annotations\n1,112233,"wall",1\n2,FF0000,"refrigerator",1\n'
     (tmp_path / "room.semantic.txt").write_text(labels)
     stage = {
         "shader_type": "flat",
@@ -133,7 +135,7 @@ def test_hm3d_annotations_become_sources(tmp_path):
     }
     stages = {"paths": {".glb": ["*.basis.glb"]}, "default_attributes": stage}
     (dataset := tmp_path / "a.scene_dataset_config.json").write_text(json.dumps({"stages": stages}))
-    assert_has_the_sofa(scene_of(path, scene_dataset=str(dataset)))
+    assert_has_the_fridge(scene_of(path, scene_dataset=str(dataset)))
 
 
 def test_a_stage_config_turns_a_y_up_mesh_for_sight_and_sound_alike(tmp_path):

@@ -55,7 +55,9 @@ def test_one_delay_means_another_bearing_at_another_spacing(avlen, save, rng, sp
 def test_the_format_and_level_of_a_file_do_not_matter(avlen, save, name, rate, subtype, gain):
     samples = gain * signal.resample_poly(at_a_head(-45), rate, SAMPLE_RATE)
     [found] = avlen("listen", save(samples, name, rate, subtype))
-    assert found["bearing_deg"] == pytest.approx(-45, abs=12)
+    [plain] = avlen("listen", save(at_a_head(-45)))
+    assert plain["bearing_deg"] == pytest.approx(-45, abs=12)
+    assert found["bearing_deg"] == pytest.approx(plain["bearing_deg"], abs=5)
 
 
 @pytest.mark.parametrize("level", [0, 1e-4])
@@ -92,3 +94,10 @@ def test_follow_keeps_order_sides_and_counts(avlen):
 
 def test_follow_refuses_a_text_past_the_limit(refusal):
     assert "300 characters" in refusal("follow", "left " * 100)
+
+
+@pytest.mark.parametrize("rumble", [0, 0.95])
+@pytest.mark.parametrize("level", [1e-3, 3e-2])
+def test_a_rooms_steady_hiss_is_not_audible_at_any_level(avlen, save, rng, level, rumble):
+    hiss = signal.lfilter([1], [1, -rumble], rng.standard_normal((2, 50_000))).T
+    assert not avlen("listen", save(level * hiss / hiss.std()))[0]["audible"]

@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 from avlen_core.errors import UserError
-from avlen_ros.bringup import SimOptions, local_discovery, sim_nodes
+from avlen_ros.bringup import RobotOptions, SimOptions, local_discovery, robot_nodes, sim_nodes
 
 RANGE = "ROS_AUTOMATIC_DISCOVERY_RANGE"
 
@@ -78,3 +78,25 @@ def test_simulation_keeps_dds_on_the_machine_unless_told_otherwise():
     assert local_discovery({}) == local_discovery({RANGE: "SUBNET"}) == {RANGE: "LOCALHOST"}
     assert local_discovery({"ROS_DISTRO": "humble"}) == {"ROS_LOCALHOST_ONLY": "1"}
     assert local_discovery({RANGE: "OFF"}) == local_discovery({"AVLEN_KEEP_DISCOVERY": "1"}) == {}
+
+
+def test_the_worlds_options_reach_the_bridge_and_the_runner():
+    nodes = plan(backend="habitat", scene="house.glb", acoustics="soundspaces2")
+    for name in ("sim_bridge", "episode_runner"):
+        assert parameters(nodes[name])["scene"] == str(Path("house.glb").absolute())
+    assert parameters(nodes["agent"])["step_timeout"] > 100 and "scene" not in parameters(
+        nodes["agent"]
+    )
+
+
+def test_one_file_sets_up_every_node_of_a_robot(tmp_path):
+    (file := tmp_path / "robot.yaml").write_text(
+        "{odometry_topic: odometry/filtered, colour_topic: ''}"
+    )
+    nodes = {x.executable: parameters(x) for x in robot_nodes(RobotOptions(config=str(file)))}
+    assert set(nodes) == {"agent", "motion", "microphones"}
+    assert (
+        nodes["agent"]["odometry_topic"] == nodes["motion"]["odometry_topic"] == "odometry/filtered"
+    )
+    assert nodes["agent"]["colour_topic"] == "" and not nodes["agent"]["use_sim_time"]
+    assert nodes["agent"]["step_timeout"] > nodes["motion"]["move_timeout"]

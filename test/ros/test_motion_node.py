@@ -26,7 +26,7 @@ def running(ros, tmp_path_factory):
 @pytest.fixture
 def robot(running):
     running.mend()
-    running.wait_for(running.steps.server_is_ready)
+    running.meet(running.steps.server_is_ready)
     # A jump of the odometry also makes the node forget the last test's obstacles.
     running.pose = Pose(2 if running.pose.x > 4.5 else 6, 6, 0)
     running.pause(0.4)
@@ -162,7 +162,7 @@ def test_nav2_carries_out_the_moves_and_is_cancelled_on_a_fault(build, tmp_path)
     robot.start_node("motion", env=environment)
     assert "behavior_server" in robot.complaint("motion: base")
     robot.start_stand_in("nav2", env=environment)
-    robot.wait_for(lambda: robot.count_publishers("cmd_vel"))
+    robot.meet(lambda: robot.count_publishers("cmd_vel"))
     for action in (Action.RIGHT, Action.FORWARD):
         assert not robot.finish(robot.step(action))
     assert robot.pose == pytest.approx((6, 5, -math.pi / 2), abs=0.15)

@@ -49,7 +49,7 @@ def running(ros, tmp_path_factory):
     robot.silent.add("heartbeat")
     options = "--oracle", "none", "--params-file", folder / "quick.yaml"
     robot.process = avlen_ros(robot, "robot", *options)
-    robot.wait_for(lambda: robot.steps.server_is_ready() and robot._agent.server_is_ready())
+    robot.meet(lambda: robot.steps.server_is_ready() and robot._agent.server_is_ready())
     yield robot
     robot.close()
 
@@ -146,17 +146,22 @@ def test_the_agent_refuses_mp3_with_the_setting_that_fixes_it(bare, tmp_path):
     environment = environment_with("ros-drivers", tmp_path)
     bare.start_stand_in("ros-drivers", "mp3", 0, env=environment)
     bare.start_node("agent", env=environment)
-    result = bare.result(bare.start(180), 60)
+    bare.meet(bare._agent.server_is_ready)
+    result = bare.find(60)
     assert result.code == Result.SENSOR_INVALID and "format:=wave" in result.message
     assert "it is mp3" in bare.complaint("agent: audio")
 
 
 @pytest.mark.skipif(not ctypes.util.find_library("portaudio"), reason="needs libportaudio2")
 def test_the_capture_node_publishes_the_chosen_pair_of_a_sound_card(ros, tmp_path):
-    np.tile(claps(44_100, 0.14), (400, 1)).tofile(tmp_path / "card.raw")
+    # ALSA's `file` plugin reads as fast as it can, so the card is fed from an endless pipe.
+    (claps(44_100, 0.14) / 2**15).astype("f4").tofile(tmp_path / "claps.raw")
+    os.mkfifo(tmp_path / "card.raw")
     card = f'type file slave.pcm {{ type null }} file "/dev/null" infile "{tmp_path}/card.raw"'
     (tmp_path / ".asoundrc").write_text(f"pcm.ears {{ {card} }}")
     robot = TurtleBot(tmp_path, microphone="ears", left_channel=1, right_channel=0)
+    feed = "exec >card.raw; while cat claps.raw; do :; done"
+    robot.launch("sh", "-c", feed, cwd=tmp_path)
     leads = []
 
     def note(message):
@@ -168,7 +173,7 @@ def test_the_capture_node_publishes_the_chosen_pair_of_a_sound_card(ros, tmp_pat
         "microphones", env=os.environ | {"HOME": str(tmp_path), "XDG_CACHE_HOME": cache}
     )
     try:
-        robot.wait_for(lambda: leads)
+        robot.wait_for(lambda: pytest.approx(-0.14, abs=0.01) in leads)
     finally:
         robot.close()
-    assert leads[0] == pytest.approx(-0.14, abs=0.01)
+    assert np.median(leads) < 0

@@ -6,10 +6,14 @@ import signal
 import subprocess
 
 import imageio.v2 as imageio
+import pytest
 from graph import AVLEN, PATIENCE, fresh_namespace, processes_in
 
 from avlen_core.evaluation.benchmark import read_results
+from avlen_core.world_options import HABITAT_PYTHON
 
+# Its first episode on the map is a short one.
+WHEELS_SEED = 0
 PIPES = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
 
 
@@ -59,3 +63,55 @@ def test_a_bad_checkpoint_ends_the_run_with_its_cause(tmp_path):
     done = subprocess.run(command(namespace, "--checkpoint", tmp_path), timeout=PATIENCE, **PIPES)
     [line] = done.stderr.splitlines()
     assert done.returncode and "is not a checkpoint" in line and not processes_in(namespace)
+
+
+@pytest.mark.skipif(
+    not os.environ.get(HABITAT_PYTHON), reason=f"needs real habitat-sim in {HABITAT_PYTHON}"
+)
+def test_an_episode_with_a_query_on_habitat_sim_with_soundspaces_2(avlen, tmp_path):
+    avlen("export", "--out", scene := tmp_path / "house.glb")
+    world = "--backend", "habitat", "--scene", scene, "--acoustics", "soundspaces2"
+    episode = "--episodes", 1, "--trigger", "before-stop", "--results", tmp_path / "ros.json"
+    done = subprocess.run(
+        command(fresh_namespace(), *world, *episode), timeout=4 * PATIENCE, **PIPES
+    )
+    assert done.returncode == 0, done.stderr
+    [record] = read_results(tmp_path / "ros.json")
+    assert record.dialogue[0].answer and record.outcome.success
+
+
+def test_an_episode_on_wheels_is_recorded_in_a_bag_that_replays(avlen, save_map, tmp_path):
+    (fast := tmp_path / "fast.yaml").write_text(
+        "/**/sim_bridge: {ros__parameters: {time_scale: 10.0}}"
+    )
+    (robot := tmp_path / "robot.yaml").write_text(
+        "{max_speed: 0.5, cmd_vel_type: Twist, camera_height: 0.9}"
+    )
+    world = (
+        "--map",
+        save_map(),
+        "--motion",
+        "continuous",
+        "--config",
+        robot,
+        "--sound-lasts",
+        "steps",
+    )
+    episode = (
+        "--episodes",
+        1,
+        "--seed",
+        WHEELS_SEED,
+        "--trigger",
+        "before-stop",
+        "--params-file",
+        fast,
+    )
+    outputs = "--bag", tmp_path / "bag", "--json"
+    run = command(fresh_namespace(), *world, *episode, *outputs)
+    done = subprocess.run(run, timeout=3 * PATIENCE, **PIPES)
+    assert done.returncode == 0, done.stderr
+    summary = json.loads(done.stdout)
+    assert summary["queries"] and summary["collision_free"] == 1 and summary["dtg"] < 4
+    found = avlen("replay", tmp_path / "bag", "--config", robot, "--out", tmp_path / "replay.mp4")
+    assert found["seconds"] >= summary["mean_seconds"] and found["audible_seconds"] > 3

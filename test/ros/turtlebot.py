@@ -68,9 +68,11 @@ class TurtleBot(SoundFinder):
         self.create_timer(0.04, self._drive)
         self.create_timer(0.125, self._sense)
         self.steps = ActionClient(self, Step, "step")
+        self._services = {name: self.create_client(Trigger, name) for name in ("stop", "resume")}
         self._publish_frames()
 
     def mend(self):
+        self.commands.clear()
         self.silent, self.lag, self.stuck, self.ahead, self.covered = (
             set(),
             0.0,
@@ -107,8 +109,14 @@ class TurtleBot(SoundFinder):
     def pause(self, seconds):
         self.wait_until(lambda: False, seconds)
 
+    def meet(self, is_ready):
+        """A server that was only just found may not have found us, and would drop its reply."""
+        if not is_ready():
+            self.wait_for(is_ready)
+            self.pause(1.5)
+
     def step(self, action):
-        self.wait_for(self.steps.server_is_ready)
+        self.meet(self.steps.server_is_ready)
         self.commands.clear()
         return Call(self.steps, Step.Goal(move=Move(action=int(action))))
 
@@ -117,11 +125,9 @@ class TurtleBot(SoundFinder):
         return call.result.message
 
     def trigger(self, service):
-        client = self.create_client(Trigger, service)
-        self.wait_for(client.service_is_ready)
+        client = self._services[service]
         sent, future = time.monotonic(), client.call_async(Trigger.Request())
         self.wait_for(future.done)
-        self.destroy_client(client)
         return sent
 
     @property
