@@ -149,6 +149,7 @@ def sim_nodes(options: SimOptions) -> list[NodePlan]:
     checkpoint, asks = _absolute(options.checkpoint), options.oracle != "none"
     pace = {"time_scale": 1.0} if options.continuous else {"step_seconds": _WATCHING_PACE}
     bridge = {**world, **(pace if options.rviz else {}), "bag": _absolute(options.bag)}
+    bridge["driven"] = options.episodes > 0
     nodes = [node("sim_bridge", _stated(bridge)), *_agent_and_wheels(options, node, asks, robot)]
     if options.oracle == "speaker":
         nodes.append(node("speaker", _stated({"checkpoint": checkpoint}))._replace(ends_run=False))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from builtin_interfaces.msg import Time
 from rclpy.node import Node
 from std_msgs.msg import Header
 
@@ -30,16 +31,26 @@ class SimBridge(Node):
         ):
             bag = BagWriter(Path(folder))
             loop.cleanup.callback(bag.close)
+        self._bag = bag
+        self._driven = declare(
+            self, "driven", False, "Run and record only episodes begun by a reset"
+        )
         self._mode = (
-            Continuous(self, self._episodes.motion, bag, self._end)
+            Continuous(self, self._episodes.motion, bag, self._end, self._driven)
             if self._episodes.motion.continuous
             else Lockstep(self, loop, bag, self._end)
         )
-        self._outcome, self._index = GetOutcome.Response(), 0
-        self._mode.begin(self._episodes(0), timed=False)
+        self._outcome = GetOutcome.Response()
+        self._begin(0, timed=False)
         self.create_service(GetRoute, topics.ROUTE, self._route)
         self.create_service(GetOutcome, topics.OUTCOME, self._last_outcome)
         self.create_service(ResetEpisode, topics.RESET, self._reset)
+
+    def _begin(self, index: int, timed: bool) -> Time:
+        self._index = index
+        if self._bag:
+            self._bag.paused = self._driven and not timed
+        return self._mode.begin(self._episodes(index), timed)
 
     def _end(self) -> None:
         robot = self._mode.robot
@@ -54,8 +65,7 @@ class SimBridge(Node):
             outcome.collisions, outcome.seconds = drive.collisions, drive.seconds
             outcome.poses = [conversions.pose_message(stance.pose) for stance in drive.stances]
             outcome.odometry = [conversions.pose_message(s.odometry) for s in drive.stances]
-        self._index += 1
-        self._mode.begin(self._episodes(self._index), timed=False)
+        self._begin(self._index + 1, timed=False)
 
     def _last_outcome(self, request: GetOutcome.Request, _: object) -> GetOutcome.Response:
         if request.give_up:
@@ -63,8 +73,8 @@ class SimBridge(Node):
         return self._outcome
 
     def _reset(self, request: ResetEpisode.Request, _: object) -> ResetEpisode.Response:
-        self._index, episode = request.index, self._episodes(request.index)
-        since, category = self._mode.begin(episode, timed=True), episode.told_category or ""
+        since, episode = self._begin(request.index, timed=True), self._mode.robot.episode
+        category = episode.told_category or ""
         return ResetEpisode.Response(category=category, seed=episode.seed, since=since)
 
     def _route(self, *_: object) -> GetRoute.Response:

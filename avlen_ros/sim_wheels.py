@@ -37,12 +37,17 @@ _FARTHEST_DEPTH = 65.0
 
 
 class Continuous:
-    """`on_end` is called when an episode is over."""
+    """`on_end` is called when an episode is over. If `driven`, only timed episodes run."""
 
     def __init__(
-        self, node: Node, options: MotionOptions, bag: BagWriter | None, on_end: Callable[[], None]
+        self,
+        node: Node,
+        options: MotionOptions,
+        bag: BagWriter | None,
+        on_end: Callable[[], None],
+        driven: bool,
     ) -> None:
-        self._options, self._on_end = options, on_end
+        self._options, self._on_end, self._driven = options, on_end, driven
         self._config = config = simulated_config(options)
         scale = declare(node, "time_scale", 1.0, "The most simulated seconds in one", (0.1, 50.0))
         self._out = SimPublishers(node, config, bag)
@@ -81,6 +86,8 @@ class Continuous:
             self._on_end()
 
     def _tick(self) -> None:
+        if self._driven and not self._timed:
+            return
         robot, out, now = self.robot, self._out, time.monotonic()
         if self._ticks - self._commanded_in >= _COMMAND_LASTS_TICKS:
             self._command = 0.0, 0.0

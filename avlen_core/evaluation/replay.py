@@ -29,7 +29,7 @@ LONGEST_SECONDS = 3600
 _SECOND = 10**9
 _TF = "tf2_msgs/msg/TFMessage"
 _SMEARING_TURN = math.radians(15)
-_JUMP_METRES = 2.0
+_JUMP_METRES, _GAP_SECONDS = 2.0, 5.0
 
 
 class Replay:
@@ -48,10 +48,12 @@ class Replay:
         self._belief: Belief | None = None
 
     def __iter__(self) -> Iterator[Array]:
-        board, last, rig = Board(), Pose(), None
+        board, last, then, rig = Board(), Pose(), 0.0, None
         for seconds, observation, camera in self._observations():
             pose = observation.odometry
-            if rig is None or camera != rig.camera or math.dist(pose[:2], last[:2]) > _JUMP_METRES:
+            jumped = math.dist(pose[:2], last[:2]) > _JUMP_METRES or seconds - then > _GAP_SECONDS
+            then = seconds
+            if rig is None or camera != rig.camera or jumped:
                 rig, last = Rig(camera, self._streams.ears), pose
                 self._agent.reset(rig, self._category, budget=0)
                 board.clear_path()

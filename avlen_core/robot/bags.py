@@ -107,11 +107,14 @@ class BagWriter:
         check_new_bag(folder)
         self._writer = Writer(folder, version=8, storage_plugin=StoragePlugin.MCAP)
         self._writer.open()
+        self.paused = False
         self._connections: dict[str, Any] = {}
         self._last_times: dict[str, int] = {}
 
     def write(self, topic: str, kind: str, time: int, data: bytes, latched: bool = False) -> None:
         """`data` is a serialised message, and `time` is in nanoseconds."""
+        if self.paused:
+            return
         if topic not in self._connections:
             self._connections[topic] = self._writer.add_connection(
                 topic, kind, typestore=known_types(), offered_qos_profiles=[_LATCHED] * latched

@@ -160,7 +160,7 @@ def test_the_capture_node_publishes_the_chosen_pair_of_a_sound_card(ros, tmp_pat
     card = f'type file slave.pcm {{ type null }} file "/dev/null" infile "{tmp_path}/card.raw"'
     (tmp_path / ".asoundrc").write_text(f"pcm.ears {{ {card} }}")
     robot = TurtleBot(tmp_path, microphone="ears", left_channel=1, right_channel=0)
-    feed = "exec >card.raw; while cat claps.raw; do :; done"
+    feed = "exec 1<>card.raw; while cat claps.raw; do :; done"
     robot.launch("sh", "-c", feed, cwd=tmp_path)
     leads = []
 

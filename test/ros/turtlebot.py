@@ -68,7 +68,7 @@ class TurtleBot(SoundFinder):
         self.create_timer(0.04, self._drive)
         self.create_timer(0.125, self._sense)
         self.steps = ActionClient(self, Step, "step")
-        self._services = {name: self.create_client(Trigger, name) for name in ("stop", "resume")}
+        self._triggers = {name: self.create_client(Trigger, name) for name in ("stop", "resume")}
         self._publish_frames()
 
     def mend(self):
@@ -125,7 +125,7 @@ class TurtleBot(SoundFinder):
         return call.result.message
 
     def trigger(self, service):
-        client = self._services[service]
+        client = self._triggers[service]
         sent, future = time.monotonic(), client.call_async(Trigger.Request())
         self.wait_for(future.done)
         return sent
