@@ -22,14 +22,20 @@ def replacing(path: Path) -> Iterator[Path]:
         scratch.unlink(missing_ok=True)
 
 
-def read_yaml(path: Path, kind: str, largest: int, newest_format: int) -> dict[str, Any]:
-    """The keys and values of a user's file, which is a `kind`, of at most `largest` bytes."""
+def read_limited(path: Path, kind: str, largest: int) -> bytes:
+    """A user's file, which is a `kind`, of at most `largest` bytes."""
     if not path.is_file():
         raise UserError(f"there is no {kind} {path}")
     if path.stat().st_size > largest:
         raise UserError(f"{path} is not a {kind}: it has over {largest:,} bytes")
+    return path.read_bytes()
+
+
+def read_yaml(path: Path, kind: str, largest: int, newest_format: int) -> dict[str, Any]:
+    """The keys and values of a file that `read_limited` takes."""
+    content = read_limited(path, kind, largest)
     try:
-        values = yaml.safe_load(path.read_bytes())
+        values = yaml.safe_load(content)
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise UserError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
     if not isinstance(values, dict):

@@ -65,6 +65,10 @@ class Pose(NamedTuple):
         return Pose(forward, left, math.remainder(self.yaw - origin.yaw, math.tau))
 
 
+MOVES = (Pose(), Pose(x=1.0), Pose(yaw=math.pi / 2), Pose(yaw=-math.pi / 2))
+"""Where each `Action` leads, if nothing is in the way."""
+
+
 @dataclass(frozen=True)
 class Camera:
     """An upright pinhole camera.

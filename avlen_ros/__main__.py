@@ -9,6 +9,7 @@ from avlen_core.terminal import printable
 
 NODES = (
     "agent",
+    "console",
     "episode_runner",
     "microphones",
     "motion",

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,18 +16,21 @@ from std_msgs.msg import Empty, Header
 
 from avlen_core.agent import Agent
 from avlen_core.agent.locating import check_can_listen
+from avlen_core.agent.logbook import Logbook
 from avlen_core.categories import nearest_category
 from avlen_core.errors import UserError
 from avlen_core.robot.config import AudioSettings, CameraSettings, GuardSettings
 from avlen_core.types import SAMPLE_RATE, Array, Camera, Frame, Observation, Pose
 from avlen_ros import conversions, topics
 from avlen_ros.action import FindSound, Query, Step
+from avlen_ros.advice import Advice
 from avlen_ros.diagnostics import report_health
 from avlen_ros.listening import LISTEN_EVERY, Listening
 from avlen_ros.mission import Ended, Mission, Ports, Result
 from avlen_ros.running import Loop, declare, every, run
 from avlen_ros.sensors import Sensors
 from avlen_ros.settings import declare_settings, settings_of
+from avlen_ros.srv import Instruct
 
 MAX_STEP_LIMIT = 5_000
 _HEARTBEAT_SECONDS = 0.2
@@ -60,6 +65,7 @@ class AgentNode(LifecycleNode):
         groups = CameraSettings, AudioSettings, GuardSettings
         sensors = Sensors(self, declare_settings(self, *groups, writable=_WRITABLE))
         self._listening = Listening(sensors.streams, self._raise_alarm)
+        log = declare(self, "dialogue_log", "", "A file to append each question and answer to")
         self._ports = Ports(
             loop=loop,
             sensors=sensors,
@@ -70,7 +76,11 @@ class AgentNode(LifecycleNode):
             parameter=lambda name: self.get_parameter(name).value,
             poses=self.create_lifecycle_publisher(PoseStamped, topics.GOAL_POSE, 1),
             gate=self._listening.gated,
+            logbook=Logbook(Path(log).expanduser()) if log else None,
         )
+        self._ports.story.publish_from(self)
+        for name in (topics.INSTRUCT, topics.PREVIEW):
+            self.create_service(Instruct, name, partial(self._advise, name == topics.PREVIEW))
         # It beats on the thread that decides, so it stops if that hangs.
         heart = self.create_publisher(Empty, topics.HEARTBEAT, 1)
         every(self, _HEARTBEAT_SECONDS, lambda: heart.publish(Empty()))
@@ -128,6 +138,19 @@ class AgentNode(LifecycleNode):
         self._active = False
         for mission in self._missions:
             mission.interrupt(Result.DEACTIVATED, "the node was deactivated")
+
+    def _advise(
+        self, only_preview: bool, request: Instruct.Request, _: object
+    ) -> Instruct.Response:
+        try:
+            advice = Advice.of(request)
+            if not (advice.moves or self._ports.parameter("ask")):
+                raise UserError("this agent takes no words, as its oracle is `none`")
+            if not (self._missions and self._missions[-1].under_way):
+                raise UserError("no search is under way")
+        except UserError as error:
+            return Instruct.Response(message=str(error))
+        return self._missions[-1].advise(advice, only_preview)
 
     def _listen_if_idle(self) -> None:
         if not self._missions:

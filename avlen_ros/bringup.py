@@ -12,7 +12,10 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar
 
 from avlen_core.choices import MAX_EPISODES, MAX_SEED, ORACLES, ROBOT_ORACLES, SPLITS, TRIGGER_NAMES
 from avlen_core.errors import UserError, unknown_name
+from avlen_core.files import check_writable
 from avlen_core.world_options import MotionOptions, WorldOptions, option
+from avlen_ros import topics
+from avlen_ros.console_address import DEFAULT_ADDRESS, console_address
 from avlen_ros.share import share_folder
 
 if TYPE_CHECKING:
@@ -25,6 +28,8 @@ _STEP_MARGIN_SECONDS = 10.0
 _TRIGGER = f"When to ask: {', '.join(TRIGGER_NAMES)}. Empty for the default"
 _CHECKPOINT = "A checkpoint's folder. Empty for the shipped weights"
 _PARAMS_FILE = "A ROS parameter file, read after those of config/"
+_LOG = "A file to append each question and answer to, with its path"
+_CONSOLE = "HOST:PORT of the operator's page. Any host but loopback needs a token"
 _RANGE = "ROS_AUTOMATIC_DISCOVERY_RANGE"
 _NAMESPACE = re.compile(r"/?([A-Za-z_]\w*(/[A-Za-z_]\w*)*)?", re.ASCII)
 
@@ -40,6 +45,10 @@ class LaunchOptions:
     checkpoint: str
     params_file: str
     namespace: str
+    oracle: str
+    rviz: bool
+    log: str
+    console: str
 
     def check_shared(self) -> None:
         if self.trigger and self.trigger not in TRIGGER_NAMES:
@@ -50,6 +59,9 @@ class LaunchOptions:
             raise UserError(f"{self.params_file}: no such parameter file")
         if self.checkpoint and not Path(_absolute(self.checkpoint), "config.json").is_file():
             raise UserError(f"{self.checkpoint} is not a checkpoint: it has no config.json")
+        if self.log:
+            check_writable(Path(_absolute(self.log)))
+        console_address(self.console)
 
     @classmethod
     def described(cls) -> Iterator[tuple[str, str, str]]:
@@ -79,7 +91,9 @@ class LaunchOptions:
 @dataclass(frozen=True)
 class SimOptions(WorldOptions, MotionOptions, LaunchOptions):
     oracle: str = option("speaker", f"Who answers: {', '.join(ORACLES)}")
-    episodes: int = option(3, "How many to run. With 0, the agent waits for your goals")
+    episodes: int = option(
+        3, "How many to run: 3, or 0 with an operator. With 0, it waits for goals"
+    )
     seed: int = option(0, "Each seed draws other unseen houses")
     split: str = option("heard", ", ".join(SPLITS))
     trigger: str = option("", _TRIGGER)
@@ -92,6 +106,18 @@ class SimOptions(WorldOptions, MotionOptions, LaunchOptions):
     rviz: bool = option(False, "Open RViz, and slow the robot to a pace that can be watched")
     namespace: str = option("", "For every node")
     bag: str = option("", "A new folder to record the robot's sensors in, as a rosbag2")
+    log: str = option("", _LOG)
+    console: str = option(DEFAULT_ADDRESS, _CONSOLE)
+
+    @classmethod
+    def described(cls) -> Iterator[tuple[str, str, str]]:
+        return ((a, "" if a == "episodes" else b, c) for a, b, c in super().described())
+
+    @classmethod
+    def from_text(cls, values: Mapping[str, str]) -> SimOptions:
+        # An operator starts the searches.
+        episodes = 0 if values.get("oracle") == "operator" else cls.episodes
+        return super().from_text({**values, "episodes": values.get("episodes") or str(episodes)})
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -116,6 +142,9 @@ class RobotOptions(LaunchOptions):
     params_file: str = option("", _PARAMS_FILE)
     namespace: str = option("", "For every node")
     use_sim_time: bool = option(False, "Follow /clock, for a robot in Gazebo or the like")
+    rviz: bool = option(False, "Open RViz")
+    log: str = option("", _LOG)
+    console: str = option(DEFAULT_ADDRESS, _CONSOLE)
 
     def __post_init__(self) -> None:
         self.check_shared()
@@ -134,7 +163,7 @@ class NodePlan(NamedTuple):
 def sim_nodes(options: SimOptions) -> list[NodePlan]:
     files = ["agent.yaml", "sim.yaml"] + ["slow_sim.yaml"] * (not options.built_in)
     files += ["continuous.yaml"] * options.continuous
-    files += ["person.yaml"] * (options.oracle == "external")
+    files += ["person.yaml"] * (options.oracle in ("operator", "external"))
     node = partial(_node, options, files)
     world = {"split": options.split, "seed": options.seed, "sounds": _absolute(options.sounds)}
     chosen = options.with_full_paths().world_values().items()
@@ -148,7 +177,8 @@ def sim_nodes(options: SimOptions) -> list[NodePlan]:
         world |= {"config": _absolute(options.config)}
     checkpoint, asks = _absolute(options.checkpoint), options.oracle != "none"
     pace = {"time_scale": 1.0} if options.continuous else {"step_seconds": _WATCHING_PACE}
-    bridge = {**world, **(pace if options.rviz else {}), "bag": _absolute(options.bag)}
+    watched = options.rviz or options.oracle == "operator"
+    bridge = {**world, **(pace if watched else {}), "bag": _absolute(options.bag)}
     bridge["driven"] = options.episodes > 0
     nodes = [node("sim_bridge", _stated(bridge)), *_agent_and_wheels(options, node, asks, robot)]
     if options.oracle == "speaker":
@@ -157,11 +187,7 @@ def sim_nodes(options: SimOptions) -> list[NodePlan]:
         outputs = {"video": _absolute(options.video), "results": _absolute(options.results)}
         run = {"episodes": options.episodes, "budget": options.budget * asks}
         nodes.append(node("episode_runner", _stated({**world, **run, **outputs})))
-    if options.rviz:
-        arguments = ["-d", str(share_folder() / "config" / "avlen.rviz"), *in_namespace(options)]
-        arguments += ["-p", "use_sim_time:=true", "-r", "/tf:=tf", "-r", "/tf_static:=tf_static"]
-        nodes.append(NodePlan("rviz2", "rviz2", arguments, ends_run=False))
-    return nodes
+    return nodes + _windows(options, node, robot, sim_time=True)
 
 
 def robot_nodes(options: RobotOptions) -> list[NodePlan]:
@@ -175,7 +201,7 @@ def robot_nodes(options: RobotOptions) -> list[NodePlan]:
     nodes = _agent_and_wheels(options, node, options.oracle != "none", robot)
     if robot.microphone:
         nodes.append(node("microphones", robot.values(AudioSettings)))
-    return nodes
+    return nodes + _windows(options, node, robot, options.use_sim_time)
 
 
 def in_namespace(options: LaunchOptions) -> list[str]:
@@ -191,6 +217,7 @@ def _agent_and_wheels(
     """Without a `robot` the agent alone, for a simulator that serves `Step` itself."""
     checkpoint = _absolute(options.checkpoint)
     agent = _stated({"checkpoint": checkpoint, "trigger": options.trigger, "ask": asks})
+    agent |= _stated({"dialogue_log": _absolute(options.log)})
     if robot is None:
         return [node("agent", agent)]
     from avlen_core.robot.config import AudioSettings, CameraSettings, GuardSettings, MotionSettings
@@ -204,6 +231,36 @@ def _agent_and_wheels(
     else:
         agent |= {"wait_for_oracle": False}
     return [node("agent", agent), node("motion", motion)]
+
+
+def _windows(
+    options: LaunchOptions,
+    node: Callable[[str, Parameters], NodePlan],
+    robot: RobotConfig | None,
+    sim_time: bool,
+) -> list[NodePlan]:
+    """What people watch with."""
+    nodes = []
+    if options.oracle == "operator":
+        names = ("colour_topic", "odometry_topic")
+        sensors = {name: getattr(robot, name) for name in names if robot}
+        sensors |= {"budget": options.budget} if isinstance(options, SimOptions) else {}
+        nodes.append(
+            node("console", {"address": options.console, **sensors})._replace(ends_run=False)
+        )
+    if options.rviz:
+        arguments = ["-d", str(share_folder() / "config" / "avlen.rviz"), *in_namespace(options)]
+        arguments += ["-p", f"use_sim_time:={json.dumps(sim_time)}"]
+        names_here = {"/tf": topics.TF, "/tf_static": topics.STATIC_TF}
+        if robot:
+            # Drivers publish the raw picture beside the compressed one.
+            cameras = {topics.COLOUR: robot.colour_topic, topics.DEPTH: robot.depth_topic}
+            names_here |= {
+                a: re.sub("/compressed(Depth)?$", "", b) for a, b in cameras.items() if b
+            }
+        arguments += [x for old, new in names_here.items() for x in ("-r", f"{old}:={new}")]
+        nodes.append(NodePlan("rviz2", "rviz2", arguments, ends_run=False))
+    return nodes
 
 
 def _node(

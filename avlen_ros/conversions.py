@@ -11,6 +11,7 @@ import numpy as np
 from builtin_interfaces.msg import Time
 from geometry_msgs.msg import Point, Quaternion
 from geometry_msgs.msg import Pose as PoseMessage
+from nav_msgs.msg import MapMetaData, OccupancyGrid
 from scipy.spatial.transform import Rotation
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from std_msgs.msg import Header
@@ -75,6 +76,15 @@ def camera_info_message(camera: Camera, header: Header) -> CameraInfo:
         r=np.eye(3).ravel(),
         p=np.pad(k, [(0, 0), (0, 1)]).ravel(),
     )
+
+
+def grid_message(cells: Array, resolution: float, origin: Pose, header: Header) -> OccupancyGrid:
+    """From (y, x) int8."""
+    height, width = cells.shape
+    info = MapMetaData(
+        resolution=resolution, width=width, height=height, origin=pose_message(origin)
+    )
+    return OccupancyGrid(header=header, info=info, data=array("b", cells.tobytes()))
 
 
 def audio_message(audio: Array, header: Header) -> msg.BinauralAudio:

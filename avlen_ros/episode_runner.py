@@ -116,11 +116,11 @@ class EpisodeRunner(Node):
             )
         on_wheels, code = self._episodes.motion.continuous, call.result.code
         stuck = on_wheels and code == FindSound.Result.STEP_FAILED
-        if stuck:
+        if given_up := stuck or code == FindSound.Result.CANCELLED:
             self.get_logger().warning(f"Episode {index} is lost, as {call.result.message}.")
         elif code not in (FindSound.Result.ARRIVED, FindSound.Result.STEP_LIMIT):
             raise UserError(f"episode {index}: {call.result.message}")
-        truth = await self._request(self._outcomes, GetOutcome.Request(give_up=stuck))
+        truth = await self._request(self._outcomes, GetOutcome.Request(give_up=given_up))
         if not truth.available or (truth.index, truth.actions) != (
             index,
             len(call.result.decisions),

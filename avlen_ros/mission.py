@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -14,14 +14,19 @@ from rclpy.action import ActionClient
 from rclpy.action.server import ServerGoalHandle
 
 from avlen_core.agent import Agent, Move, Question
+from avlen_core.agent.logbook import Logbook
+from avlen_core.choices import MAX_INSTRUCTION_CHARACTERS
 from avlen_core.errors import UserError
 from avlen_core.terminal import printable
 from avlen_core.types import Action, Array, Observation, Pose, Rig
 from avlen_ros import conversions, msg
 from avlen_ros.action import FindSound, Query, Step
+from avlen_ros.advice import Advice, Adviser
 from avlen_ros.calls import Call
 from avlen_ros.running import Loop
 from avlen_ros.sensors import Sensors
+from avlen_ros.srv import Instruct
+from avlen_ros.story import Story
 
 Result = FindSound.Result
 _SECONDS_TO_CANCEL = 1.5
@@ -48,6 +53,8 @@ class Ports:
     poses: Any = None
     gate: Callable[[Array], Array] = np.asarray
     """Silences a second that holds only the room's noise."""
+    story: Story = field(default_factory=Story)
+    logbook: Logbook | None = None
 
 
 class Mission:
@@ -55,12 +62,29 @@ class Mission:
         self._handle, self._agent, self._ports = handle, agent, ports
         self._interruption: Ended | None = None
         self._feedback = FindSound.Feedback()
+        self._adviser = Adviser(agent, ports.logbook, ports.logger.warning)
+        self._unasked: Advice | None = None
         self.decisions: list[msg.Decision] = []
+        self.under_way = False
+        """Whether the agent has seen its first picture."""
 
     def interrupt(self, code: int, message: str) -> None:
         self._interruption = self._interruption or Ended(code, message)
 
+    def advise(self, advice: Advice, only_preview: bool) -> Instruct.Response:
+        """It takes effect at the next step, or at once if a question is open."""
+        if not only_preview:
+            self._unasked = advice
+        return self._adviser.foresee(advice, self._ports.parameter("instruction_horizon"))
+
     async def run(self) -> Ended:
+        self._ports.story.begin()
+        ending = await self._ending_of_search()
+        self._adviser.close()
+        self._ports.story.end(ending.code, ending.message)
+        return ending
+
+    async def _ending_of_search(self) -> Ended:
         try:
             await self._search()
         except Ended as ending:
@@ -100,19 +124,45 @@ class Mission:
         return observation._replace(audio=self._ports.gate(observation.audio))
 
     async def _decide(self, observation: Observation) -> msg.Decision:
+        agent, story = self._agent, self._ports.story
+        decision, self.under_way = msg.Decision(), True
+        if self._unasked:
+            self._take(self._unasked, decision)
+        choice = self._act(observation)
         header = self._ports.sensors.odometry_header
-        choice = self._agent.act(observation)
-        decision = msg.Decision(belief=conversions.belief_message(choice.belief, header))
+        decision.belief = conversions.belief_message(choice.belief, header)
         self._publish_estimate(decision.belief, observation.odometry)
+        story.see(agent, observation, decision.belief)
         if isinstance(choice, Question):
-            self._report(decision, waiting=True)
             decision.question = choice.text
-            self._feedback.instruction = decision.instruction = await self._ask(decision)
-            choice = self._agent.act(observation)
+            story.say(choice.text, by_robot=True)
+            self._report(decision, waiting=True)
+            self._take(await self._ask(decision), decision)
+            choice = self._act(observation)
         assert isinstance(choice, Move)
         decision.move.action, decision.option = int(choice.action), int(choice.option)
+        self._adviser.note(choice, observation.odometry)
+        story.choose(decision.option)
         self._report(decision, waiting=False)
         return decision
+
+    def _act(self, observation: Observation) -> Move | Question:
+        choice = self._agent.act(observation)
+        if self._agent.refusal:
+            self._remark(f"{self._agent.refusal}. I will go on by myself.")
+        return choice
+
+    def _take(self, advice: Advice, decision: msg.Decision) -> None:
+        ports, self._unasked = self._ports, None
+        self._adviser.give(decision.question, advice, ports.parameter("instruction_horizon"))
+        self._feedback.instruction = decision.instruction = advice.text
+        if advice.wording:
+            ports.story.say(advice.wording, by_robot=False)
+            ports.logger.info(f"Instruction: {printable(advice.wording)}")
+
+    def _remark(self, text: str) -> None:
+        self._ports.story.say(text, by_robot=True)
+        self._ports.logger.info(text)
 
     def _publish_estimate(self, belief: msg.Belief, robot: Pose) -> None:
         """The pose faces away from the robot, as one who drove straight there would."""
@@ -124,12 +174,12 @@ class Mission:
                 PoseStamped(header=header, pose=conversions.pose_message(pose))
             )
 
-    async def _ask(self, decision: msg.Decision) -> str:
-        """Put the question, and hand the agent the answer. It is empty if there was none."""
+    async def _ask(self, decision: msg.Decision) -> Advice:
+        """The answer to the decision's question. It is empty if there was none."""
         ports, seconds = self._ports, self._ports.parameter("answer_timeout")
         if not (ports.parameter("wait_for_oracle") or ports.queries.server_is_ready()):
-            ports.logger.info("Nobody is there to ask. Going on alone.")
-            return ""
+            self._remark("Nobody is there to ask. I will go on by myself.")
+            return Advice("")
         ports.logger.info(f"Asking: {decision.question}")
         goal = Query.Goal(
             question=decision.question,
@@ -138,18 +188,19 @@ class Mission:
             queries_left=self._agent.queries_left,
             seconds_to_answer=seconds,
         )
-        call = await self._call(ports.queries, goal, seconds)
+        call = await self._call(ports.queries, goal, seconds, lambda: self._unasked)
+        if self._unasked:
+            return self._unasked
         if not (call and call.succeeded):
-            ports.logger.warning("Nobody answered in time. Going on alone.")
-            return ""
-        instruction: str = call.result.instruction.strip()
-        try:
-            self._agent.instruct(instruction, ports.parameter("instruction_horizon"))
-        except UserError as error:
-            ports.logger.warning(f"Going on alone, as {error}.")
-            return ""
-        ports.logger.info(f"Answer: {printable(instruction) or '(declined)'}")
-        return instruction
+            excuse = "Nobody answered in time"
+        elif len(text := call.result.instruction.strip()) > MAX_INSTRUCTION_CHARACTERS:
+            excuse = f"That is over {MAX_INSTRUCTION_CHARACTERS} characters"
+        elif text:
+            return Advice(text)
+        else:
+            excuse = "There is no answer"
+        self._remark(f"{excuse}. I will go on by myself.")
+        return Advice("")
 
     async def _move(self, move: msg.Move) -> None:
         seconds = self._ports.parameter("step_timeout")
@@ -161,17 +212,21 @@ class Mission:
             raise Ended(Result.STEP_FAILED, f"the move failed: {reason}")
         self._ports.sensors.ignore_before(call.result.stamp)
 
-    async def _call(self, client: ActionClient, goal: Any, seconds: float) -> Call | None:
-        """See a goal through. None if its server is absent, dies or takes too long."""
+    async def _call(
+        self, client: ActionClient, goal: Any, seconds: float, moot: Callable[[], object] = bool
+    ) -> Call | None:
+        """See a goal through. None if its server is absent, dies or is slow, or it is `moot`."""
         deadline = time.monotonic() + seconds
-        if not await self._wait(client.server_is_ready, seconds):
+        if not await self._wait(lambda: moot() or client.server_is_ready(), seconds) or moot():
             return None
         call = Call(client, goal)
 
         def over() -> bool:
             return call.done or not client.server_is_ready()
 
-        await self._ports.loop.until(lambda: over() or self._ending(), deadline - time.monotonic())
+        await self._ports.loop.until(
+            lambda: over() or moot() or self._ending(), deadline - time.monotonic()
+        )
         finished = call.done
         if not finished:
             call.cancel()

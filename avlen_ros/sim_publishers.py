@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from builtin_interfaces.msg import Time
 from geometry_msgs.msg import PointStamped, Quaternion, Transform, TransformStamped, Vector3
-from nav_msgs.msg import MapMetaData, OccupancyGrid, Odometry
+from nav_msgs.msg import OccupancyGrid, Odometry
 from rclpy.node import Node
 from rclpy.qos import qos_profile_sensor_data
 from rclpy.serialization import serialize_message
@@ -145,8 +145,5 @@ def _house_map(episode: Episode, start: Pose, header: Header) -> OccupancyGrid:
         for box in boxes:
             x0, y0, x1, y1 = np.round((box - np.tile(corner, 2)) / _MAP_RESOLUTION).astype(int)
             cells[y0 : max(y1, y0 + 1), x0 : max(x1, x0 + 1)] = value
-    origin = conversions.pose_message(Pose(*corner).relative_to(start))
-    info = MapMetaData(
-        resolution=_MAP_RESOLUTION, width=int(width), height=int(height), origin=origin
-    )
-    return OccupancyGrid(header=header, info=info, data=array("b", cells.tobytes()))
+    origin = Pose(*corner).relative_to(start)
+    return conversions.grid_message(cells, _MAP_RESOLUTION, origin, header)

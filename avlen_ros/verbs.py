@@ -26,7 +26,7 @@ def add_verbs(verbs: parsing.Verbs) -> None:
     sim.add_argument(
         "--episodes",
         type=parsing.between(0, MAX_EPISODES),
-        help=f"{described['episodes']} (default: 3)",
+        help=described["episodes"],
     )
     sim.add_argument("--oracle", choices=ORACLES, help="who answers (default: speaker)")
     parsing.add_episode_options(sim)
@@ -59,7 +59,10 @@ def add_verbs(verbs: parsing.Verbs) -> None:
     for parser in (robot, check):
         parser.add_argument("--config", metavar="FILE", help="the robot's YAML file")
         parser.add_argument("--use-sim-time", action="store_true", help="follow /clock")
+    robot.add_argument("--rviz", action="store_true", help="open RViz")
     for parser in (sim, robot):
+        parser.add_argument("--log", metavar="FILE", help=described["log"])
+        parser.add_argument("--console", metavar="HOST:PORT", help=described["console"])
         parser.add_argument("--params-file", metavar="FILE", help=described["params_file"])
     for parser in (sim, operator, robot, check):
         parser.add_argument("--namespace", default="", help="of the nodes")

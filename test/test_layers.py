@@ -39,11 +39,13 @@ def test_imports_run_one_way(package, forbidden):
     assert used and used.isdisjoint(forbidden)
 
 
-@pytest.mark.parametrize("module", ["agent", "listening", "mission", "motion", "sensors", "wheels"])
+@pytest.mark.parametrize(
+    "module", ["advice", "agent", "listening", "mission", "motion", "sensors", "story", "wheels"]
+)
 def test_the_agent_node_cannot_reach_the_truth(module):
     path = CORE.parent / "avlen_ros" / f"{module}.py"
     assert not [
-        name for name in imports(path) if name.startswith(("avlen_core.sim", "avlen_ros.srv"))
+        name for name in imports(path) if name.startswith(("avlen_core.sim", "avlen_ros.srv.Get"))
     ]
     assert not [
         name for name in ("TRUE_", "ROUTE", "OUTCOME", "truth/") if name in path.read_text()

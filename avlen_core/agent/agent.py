@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from copy import copy
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 
 from avlen_core.agent.belief import Belief
 from avlen_core.agent.checkpoint import Checkpoint
-from avlen_core.agent.model import Appraisal
-from avlen_core.agent.options import Option, ShownGuide
+from avlen_core.agent.mapping import FloorPlan
+from avlen_core.agent.model import Appraisal, Viewer
+from avlen_core.agent.options import Guide, Option, ShownGuide
+from avlen_core.agent.search import Search
 from avlen_core.agent.text import check_instruction
 from avlen_core.agent.triggers import TRIGGERS
 from avlen_core.choices import TRIGGER_NAMES
@@ -39,6 +42,14 @@ class Move(NamedTuple):
 class Question(NamedTuple):
     text: str
     belief: Belief
+
+
+class Outlook(NamedTuple):
+    actions: list[Action]
+    path: list[Pose]
+    """In the odometry frame: the last observation's pose, and then that after each action."""
+    refusal: str
+    """Why there is no action."""
 
 
 class Agent:
@@ -81,6 +92,8 @@ class Agent:
         self._held: Move | None = None
         self._answer: str | Sequence[Action] | None = None
         self._horizon = ANSWER_STEPS
+        self.refusal = ""
+        """Why the last `act` did not follow the instruction given before it. Otherwise empty."""
 
     @property
     def queries_left(self) -> int:
@@ -89,7 +102,8 @@ class Agent:
     def instruct(self, text: str, horizon: int = ANSWER_STEPS) -> None:
         """Follow `text` from the next `act` on, for at most `horizon` steps.
 
-        If πl does not understand it, that `act` gives a move of the option AUDIO_GOAL.
+        If πl does not understand it, that `act` gives a move of the option AUDIO_GOAL, and
+        `refusal` says why.
         """
         check_instruction(text)
         if text.strip():
@@ -105,8 +119,11 @@ class Agent:
         if held is None:
             _check(observation, search.rig)
             self.model.perceive([search], [observation])
-        self._begin_answer()
+        answer, self._answer = self._answer, None
+        if guide := None if answer is None else self._guide(search, answer):
+            search.be_guided(guide, self._horizon)
         guided = search.guided_action()
+        self.refusal = guide.refusal if guide else ""
         if held is None:
             [appraisal] = self.model.appraise([search])
             belief = self.model.belief(search, appraisal, observation.odometry)
@@ -134,12 +151,45 @@ class Agent:
         origin, points = self._search.origin or Pose(), self._search.memory.obstacles
         return np.stack(origin.to_world(*points.T), axis=1)
 
-    def _begin_answer(self) -> None:
-        search, answer, self._answer = self._search, self._answer, None
+    @property
+    def floor_plan(self) -> FloorPlan | None:
+        """The agent's map, in the odometry frame. The paper preset has none."""
+        plan, origin = self.model.floor_plan(self._search), self._search.origin or Pose()
+        return plan and plan._replace(origin=origin.then(plan.origin))
+
+    @property
+    def bearing(self) -> float | None:
+        """Radians to the left, from which the sound came. None in silence, or with no listener."""
+        return self.model.bearing(self._search)
+
+    @property
+    def ran_out_of_steps(self) -> bool:
+        """Whether the last instruction was cut off by its horizon."""
+        return self._search.ran_out_of_steps
+
+    def viewer(self) -> Viewer | None:
+        """For a `Logbook`."""
+        return self.model.viewer(self._search)
+
+    @torch.no_grad()
+    def foresee(self, answer: str | Sequence[Action], horizon: int = ANSWER_STEPS) -> Outlook:
+        """What an answer would make it do, if it saw nothing new on the way. Nothing changes."""
         if isinstance(answer, str):
-            search.be_guided(self.model.guide(search, answer), self._horizon)
-        elif answer is not None:
-            search.be_guided(ShownGuide(answer), self._horizon)
+            check_instruction(answer)
+        search = copy(self._search)
+        search.memory = memory = copy(search.memory)
+        guide, poses = self._guide(search, answer), [memory.pose]
+        actions: list[Action] = []
+        while len(actions) < horizon and Action.STOP not in actions:
+            if (action := guide.next_action()) is None:
+                break
+            self.model.imagine(memory, action)
+            actions.append(action)
+            poses.append(memory.pose)
+        return Outlook(actions, list(map((search.origin or Pose()).then, poses)), guide.refusal)
+
+    def _guide(self, search: Search[Any], answer: str | Sequence[Action]) -> Guide:
+        return self.model.guide(search, answer) if isinstance(answer, str) else ShownGuide(answer)
 
     def _wants_to_ask(self, appraisal: Appraisal, action: Action) -> bool:
         moment = self._search.moment(appraisal.wishes, action)

@@ -11,16 +11,18 @@ from avlen_core.agent.belief import Belief
 from avlen_core.agent.config import AgentConfig
 from avlen_core.agent.follower import Follower, SpokenGuide
 from avlen_core.agent.hearing import Hearing, hear
+from avlen_core.agent.landmarks import Anchors
 from avlen_core.agent.lattice import FORWARD, LEFT
 from avlen_core.agent.listener import Listener
+from avlen_core.agent.mapping import FloorPlan
 from avlen_core.agent.memory import Memory
-from avlen_core.agent.model import ORACLE, Appraisal, Model
+from avlen_core.agent.model import ORACLE, Appraisal, Model, Viewer
 from avlen_core.agent.navigator import TEMPERATURE, Navigator, boredom
 from avlen_core.agent.recogniser import Recogniser
 from avlen_core.agent.search import Search
 from avlen_core.agent.tensors import batch_for
 from avlen_core.agent.triggers import Moment
-from avlen_core.types import Array, Ears, Observation, Pose, Rig
+from avlen_core.types import Action, Array, Ears, Observation, Pose, Rig
 
 _PLACES_IN_BELIEF = 40
 
@@ -85,3 +87,16 @@ class DefaultModel(Model[Memory]):
 
     def guide(self, search: Search[Memory], text: str) -> SpokenGuide:
         return SpokenGuide(self.follower, self.text_encoder([text])[0], search.memory)
+
+    def imagine(self, memory: Memory, action: Action) -> None:
+        memory.imagine(action)
+
+    def viewer(self, search: Search[Memory]) -> Viewer:
+        anchors = Anchors(search.memory.lattice, sides=True)
+        return lambda last: anchors.follower_inputs(search.memory.lattice, last)
+
+    def bearing(self, search: Search[Memory]) -> float | None:
+        return search.memory.bearing
+
+    def floor_plan(self, search: Search[Memory]) -> FloorPlan:
+        return search.memory.map.floor_plan()

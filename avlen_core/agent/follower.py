@@ -10,9 +10,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils import rnn
 
-from avlen_core.agent.landmarks import ANCHOR_FEATURES, SURROUNDINGS, Anchors
+from avlen_core.agent.landmarks import ANCHOR_FEATURES, NO_LANDMARK, SIDES, SURROUNDINGS, Anchors
 from avlen_core.agent.memory import Memory
-from avlen_core.agent.tensors import batch_for
+from avlen_core.agent.tensors import batch_for, full_precision
 from avlen_core.categories import DOORWAY, LANDMARKS
 from avlen_core.types import Action
 
@@ -43,26 +43,45 @@ class Reading(NamedTuple):
     """(B, width) the words last attended to."""
 
 
-def attend(query: Tensor, items: Tensor, padding: Tensor | None = None) -> Tensor:
-    """Dot-product attention of (B, width) over (B, N, width), leaving out (B, N) `padding`."""
-    scores = (items * query[:, None]).sum(2) / query.shape[1] ** 0.5
+def attend_each(queries: Tensor, items: Tensor, padding: Tensor | None = None) -> Tensor:
+    """Dot-product attention of (B, Q, width) over (B, N, width), leaving out (B, N) `padding`."""
+    scores = queries @ items.transpose(1, 2) / queries.shape[2] ** 0.5
     if padding is not None:
-        scores = scores.masked_fill(padding, -1e4)
-    return (scores.softmax(1)[..., None] * items).sum(1)
+        scores = scores.masked_fill(padding[:, None], -1e4)
+    return scores.softmax(2) @ items
+
+
+def attend(query: Tensor, items: Tensor, padding: Tensor | None = None) -> Tensor:
+    """`attend_each` for one (B, width) query."""
+    return attend_each(query[:, None], items, padding)[:, 0]
 
 
 class Follower(nn.Module):
-    def __init__(self, text_width: int = 384, width: int = 192) -> None:
+    """`layers` of self-attention relate words that lie far apart, as in a correction.
+
+    With `sides` it can point at "the door on your left".
+    """
+
+    def __init__(
+        self, text_width: int = 384, width: int = 192, layers: int = 0, sides: bool = False
+    ) -> None:
         super().__init__()
+        self.sides = sides
         self.project = nn.Sequential(
             nn.Dropout(0.1), nn.Linear(text_width, width), nn.LayerNorm(width)
         )
         self.reader = nn.GRU(width, width // 2, batch_first=True, bidirectional=True)
+        self.relate = nn.ModuleList(
+            nn.TransformerEncoderLayer(width, 4, 2 * width, 0.0, batch_first=True, norm_first=True)
+            for _ in range(layers)
+        )
         self.start = nn.Linear(width, width)
         self.previous = nn.Embedding(BEGIN + 1, 32)
         self.progress = nn.GRUCell(32 + width, width)
         self.query = nn.Linear(width, 2 * width)
         self.pointer = nn.Linear(2 * width, len(LANDMARKS) + 1)
+        if sides:
+            self.side = nn.Linear(2 * width, 1 + len(SIDES))
         self.scene = nn.Sequential(
             nn.Linear(2 * ANCHOR_FEATURES + 2 + SURROUNDINGS, width), nn.ReLU()
         )
@@ -77,28 +96,34 @@ class Follower(nn.Module):
     def read(self, texts: list[Tensor]) -> Reading:
         """Begin on (tokens, text_width) features from the text encoder."""
         packed = rnn.pack_sequence(texts, enforce_sorted=False)
-        packed = packed._replace(data=self.project(packed.data))
-        context, ends = self.reader(packed)
+        packed = packed._replace(data=self.project(packed.data).float())
+        with full_precision(packed.data):
+            context, ends = self.reader(packed)
         words, lengths = rnn.pad_packed_sequence(
             packed._replace(data=packed.data + context.data), True
         )
-        state = self.start(torch.cat(list(ends), 1)).tanh()
+        state = self.start(torch.cat(list(ends), 1)).float().tanh()
         padding = (torch.arange(words.shape[1]) >= lengths[:, None]).to(words.device)
+        for layer in self.relate:
+            words = layer(words, src_key_padding_mask=padding)
         return Reading(words, padding, state, torch.zeros_like(state))
 
     def forward(
         self, reading: Reading, previous: Tensor, anchors: Tensor, surroundings: Tensor
     ) -> tuple[Tensor, Tensor, Reading]:
-        """One step: logits of the replies, logits of the landmark meant (or none), and the rest."""
+        """One step: logits of the replies, logits of `pointer_to`'s classes, and the rest."""
         state = self.progress(torch.cat([self.previous(previous), reading.focus], 1), reading.state)
-        focus, name = (
-            attend(q, reading.words, reading.padding) for q in self.query(state).chunk(2, 1)
-        )
-        pointer = self.pointer(torch.cat([state, name], 1))
-        weights = pointer.softmax(1)
-        meant = (weights[:, :-1, None] * anchors).sum(1)
+        queries = self.query(state).unflatten(1, (2, -1))
+        focus, name = attend_each(queries, reading.words, reading.padding).unbind(1)
+        pointer = self.pointer(cue := torch.cat([state, name], 1)).log_softmax(1)
+        kinds = pointer.exp()
+        things, none = pointer.split(NO_LANDMARK, 1)
+        if self.sides:
+            things = (self.side(cue).log_softmax(1)[..., None] + things[:, None]).flatten(1)
+            pointer = torch.cat([things[:, :NO_LANDMARK], none, things[:, NO_LANDMARK:]], 1)
+        meant = (things.exp()[:, None] @ anchors)[:, 0]
         # Only when a landmark is meant do the walls matter: plain moves are taken as spoken.
-        scene = [meant, weights[:, [DOORWAY, -1]], surroundings * (1 - weights[:, -1:])]
+        scene = [meant, kinds[:, [DOORWAY, -1]], surroundings * (1 - kinds[:, -1:])]
         logits = self.decide(torch.cat([state, focus, self.scene(torch.cat(scene, 1))], 1))
         return logits, pointer, reading._replace(state=state, focus=focus)
 
@@ -110,8 +135,9 @@ class SpokenGuide:
     def __init__(self, follower: Follower, words: Tensor, memory: Memory) -> None:
         self._follower, self._memory = follower, memory
         self._reading = follower.read([words])
-        self._anchors = Anchors(memory.lattice)
+        self._anchors = Anchors(memory.lattice, follower.sides)
         self._last: Action | None = None
+        self.refusal = ""
 
     @torch.no_grad()
     def next_action(self) -> Action | None:
@@ -121,8 +147,13 @@ class SpokenGuide:
             self._reading, **batch_for(self._follower, [inputs])
         )
         reply, meant = Reply(int(logits.argmax())), int(pointer.argmax())
-        if self._last is None and meant < len(LANDMARKS) and not inputs["anchors"][meant].any():
+        if self._last is None and meant < NO_LANDMARK and not inputs["anchors"][meant].any():
             # πl would guess that the thing is ahead, but the robot must not set off on a guess.
             reply = Reply.NOT_UNDERSTOOD
+            self.refusal = f"I have not seen any {LANDMARKS[meant].replace('_', ' ')} yet"
+        elif self._last is None and reply == Reply.DONE and meant != NO_LANDMARK:
+            self.refusal = "I am there already"
+        elif self._last is None and reply in (Reply.DONE, Reply.NOT_UNDERSTOOD):
+            self.refusal = "I found no direction in that"
         self._last = None if reply in (Reply.DONE, Reply.NOT_UNDERSTOOD) else Action(reply)
         return self._last

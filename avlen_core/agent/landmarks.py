@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 
 from avlen_core.agent.lattice import RADIUS, SIDE, Lattice
@@ -14,8 +16,22 @@ ANCHOR_FEATURES = 12
 SURROUNDINGS = 2 * 6 * 6
 SIGHTING_FEATURES = 5
 SECTORS = 8
+NO_LANDMARK = len(LANDMARKS)
+SIDES = (Action.LEFT, Action.RIGHT)
 _EXTENT = 1.3
 _CROP = slice(RADIUS - 3, RADIUS + 3)
+
+
+def pointer_to(category: str, side: Action | None = None) -> int:
+    """πl points at each kind of landmark, at none, and then at each kind on each side."""
+    after_none = NO_LANDMARK + 1 + SIDES.index(side) * len(LANDMARKS) if side else 0
+    return after_none + LANDMARKS.index(category)
+
+
+def lies_to(side: Action, forward: Any, left: Any) -> Any:
+    """Whether people would say of a point, in the robot's frame, that it is on that side."""
+    aside = left if side == Action.LEFT else -left
+    return (aside > 0.3) & (aside > 0.12 * forward) & (forward > -1) & (np.hypot(forward, left) < 7)
 
 
 def _nearest_cluster(forward: Array, left: Array, weights: Array) -> Array:
@@ -56,27 +72,37 @@ class Anchors:
     That is the nearest one in view, or else the nearest one seen before. It is settled when the
     instruction is given ("turn away from the sofa") and again after each turn ("turn left and
     go to the sofa"). πl sees both, and the words tell it which to use.
+
+    With `sides` there are also the nearest on the left and on the right. Where none is known,
+    the robot turns to look, and the latest takes its place.
     """
 
-    def __init__(self, lattice: Lattice) -> None:
+    def __init__(self, lattice: Lattice, sides: bool = False) -> None:
         self._first = self._latest = _choose(lattice)
+        self._beside = [_choose(lattice, side) for side in SIDES if sides]
 
     def follower_inputs(self, lattice: Lattice, last_action: Action | None) -> dict[str, Array]:
-        if last_action in (Action.LEFT, Action.RIGHT):
+        if last_action in SIDES:
             self._latest = _choose(lattice)
-        first = _describe(self._first, lattice)
-        latest = first if self._latest is self._first else _describe(self._latest, lattice)
+        known: dict[tuple[bytes, bool], Array] = {}
+        first, latest, *beside = (
+            _describe(chosen, lattice, known)
+            for chosen in (self._first, self._latest, *self._beside)
+        )
+        pairs = [(first, latest), *((x, np.where(x[:, :1] > 0, x, latest)) for x in beside)]
         return {
-            "anchors": np.concatenate([first, latest], axis=1),
+            "anchors": np.block([list(pair) for pair in pairs]),
             "surroundings": lattice.closed[:, _CROP, _CROP].ravel(),
         }
 
 
-def _choose(lattice: Lattice) -> dict[int, tuple[Array, bool]]:
+def _choose(lattice: Lattice, side: Action | None = None) -> dict[int, tuple[Array, bool]]:
     """By label: rows of the map's things, and whether they are in view."""
     scores, things = lattice.map.thing_scores(), lattice.map.things
     forward, left = lattice.pose.to_local(*things.centres.T)
     best, confidence = scores.argmax(axis=1), scores.max(axis=1, initial=0)
+    if side:
+        confidence = confidence * lies_to(side, forward, left)
     in_view = things.rows[:, LAST_SEEN] == lattice.map.views
     chosen = {}
     for label in np.unique(best[confidence > 0.3]):
@@ -87,12 +113,20 @@ def _choose(lattice: Lattice) -> dict[int, tuple[Array, bool]]:
     return chosen
 
 
-def _describe(chosen: dict[int, tuple[Array, bool]], lattice: Lattice) -> Array:
-    """(landmarks, ANCHOR_FEATURES): certainty, position, and the first step of the way there."""
+def _describe(
+    chosen: dict[int, tuple[Array, bool]], lattice: Lattice, known: dict[tuple[bytes, bool], Array]
+) -> Array:
+    """(landmarks, ANCHOR_FEATURES): certainty, position, and the first step of the way there.
+
+    `known` keeps the rows that are worked out, as most anchors are the same thing.
+    """
     features = np.zeros((len(LANDMARKS), ANCHOR_FEATURES), "f4")
     forward, left = lattice.pose.to_local(*lattice.map.things.centres.T)
     departures = lattice.departures.reshape(4, -1)
     for label, (rows, visible) in chosen.items():
+        if (key := (rows.tobytes(), visible)) in known:
+            features[label] = known[key]
+            continue
         x, y = ((v[rows].min() + v[rows].max()) / 2 for v in (forward, left))
         _, places, gaps = lattice.places_near(rows)
         within = places[gaps <= 1.0] if (gaps <= 1.0).any() else places
@@ -108,4 +142,5 @@ def _describe(chosen: dict[int, tuple[Array, bool]], lattice: Lattice) -> Array:
             min(costs.min(), 12) / 4,
             *np.exp(costs.min() - costs),
         )
+        known[key] = features[label]
     return features

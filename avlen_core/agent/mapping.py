@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
@@ -25,6 +26,16 @@ _OBSTACLE_RANGE = 7.5
 _CLEARING_RANGE = 4.5
 _LANDMARKS = len(LANDMARKS)
 _kernel = njit(cache=True, fastmath=True, error_model="numpy")
+
+
+class FloorPlan(NamedTuple):
+    """As ROS's OccupancyGrid has it."""
+
+    cells: Array
+    """(y, x) int8: -1 for unseen, 0 for floor and 100 for an obstacle."""
+    resolution: float
+    origin: Pose
+    """Of the first cell's outer corner."""
 
 
 class MetricMap:
@@ -51,6 +62,19 @@ class MetricMap:
         """Mark the way ahead as closed by something that the camera did not show."""
         row = row_at(self.obstacles, *pose.to_world(0.5, 0.0), True)
         self.obstacles.values[row, STRENGTH] = BUMPED
+
+    def floor_plan(self) -> FloorPlan:
+        size, solid = self.obstacles.size, self.obstacles.rows[:, STRENGTH] > 1
+        walls = self.obstacles.keys[: len(solid)][solid]
+        half = round(self.seen.size / size / 2)
+        patch = np.mgrid[-half:half, -half:half].reshape(2, -1).T
+        floor = ((self.seen.centres / size).round().astype(int)[:, None] + patch).reshape(-1, 2)
+        everything = np.r_[walls, floor, [[0, 0]]]
+        corner = everything.min(axis=0)
+        cells = np.full(np.ptp(everything, axis=0)[::-1] + 1, -1, "i1")
+        for keys, value in ((floor, 0), (walls, 100)):
+            cells[tuple((keys - corner).T[::-1])] = value
+        return FloorPlan(cells, size, Pose(*((corner - 0.5) * size).tolist()))
 
     def thing_scores(self) -> Array:
         """(rows of `things`, landmarks) confidence from 0 to 1, which grows with pixels seen."""

@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from avlen_core.agent import evidence
-from avlen_core.agent.hearing import Hearing
+from avlen_core.agent.hearing import AUDIBLE_FROM, Hearing
 from avlen_core.agent.lattice import FORWARD, LEFT, NEAR, RADIUS, SIDE, Lattice
 from avlen_core.agent.listener import BEARINGS
 from avlen_core.agent.mapping import STRENGTH, MetricMap
 from avlen_core.agent.segmenter import View
 from avlen_core.categories import DOORWAY, SOUNDING_OBJECTS
-from avlen_core.types import Action, Array, Camera, Pose
+from avlen_core.types import MOVES, Action, Array, Camera, Pose
 
 PLANES = evidence.PLANES + 14
 SCALARS = 8
@@ -63,6 +63,19 @@ class Memory:
     def hear(self, hearing: Hearing) -> None:
         self.sound.add(hearing, self.pose)
         self._arrival = hearing.arrival * hearing.audible
+
+    def imagine(self, action: Action) -> None:
+        """Move without a new picture. It is for a shallow copy, and changes nothing shared."""
+        if action != Action.FORWARD or self.lattice.closed[0, RADIUS, RADIUS] < 1:
+            self.pose = self.pose.then(MOVES[action])
+            self.lattice = Lattice(self.map, self.pose, self._sidesteps)
+
+    @property
+    def bearing(self) -> float | None:
+        """Radians to the left, of the sound that is heard now."""
+        if self._arrival.sum() < AUDIBLE_FROM:
+            return None
+        return math.remainder(int(self._arrival.argmax()) * math.tau / BEARINGS, math.tau)
 
     def note_advice(self, start: Pose, followed: Sequence[Action]) -> None:
         """Remember that an oracle led from `start` to here: the goal lies on this side."""

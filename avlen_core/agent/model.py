@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import ClassVar, Generic, NamedTuple
 
@@ -13,6 +13,7 @@ from torch import nn
 
 from avlen_core.agent.belief import Belief
 from avlen_core.agent.config import AgentConfig
+from avlen_core.agent.mapping import FloorPlan
 from avlen_core.agent.options import Guide
 from avlen_core.agent.search import MemoryT, Search
 from avlen_core.agent.segmenter import Segmenter
@@ -21,10 +22,12 @@ from avlen_core.agent.tensors import device_of
 from avlen_core.agent.text import TextEncoder, load_text_encoder
 from avlen_core.agent.triggers import Moment
 from avlen_core.categories import SOUNDSPACES_CATEGORIES, UNKNOWN, nearest_category
-from avlen_core.types import Action, Array, Observation, Pose, Rig
+from avlen_core.types import MOVES, Action, Array, Observation, Pose, Rig
 
 ORACLE = ("segmenter", "speaker")
 """The networks of the simulated oracle, which is the same for every preset."""
+Viewer = Callable[[Action | None], dict[str, Array]]
+"""Call it at each step, with the move before."""
 
 
 class Appraisal(NamedTuple):
@@ -108,3 +111,18 @@ class Model(ABC, Generic[MemoryT]):
     @abstractmethod
     def guide(self, search: Search[MemoryT], text: str) -> Guide:
         """πl, set to follow `text` from this step."""
+
+    def imagine(self, memory: MemoryT, action: Action) -> None:
+        """Move a shallow copy of the memory as `action` would, with nothing new seen."""
+        memory.pose = memory.pose.then(MOVES[action])
+
+    def viewer(self, search: Search[MemoryT]) -> Viewer | None:
+        """What πl would see of an instruction given now, if the preset can log that."""
+        return None
+
+    def bearing(self, search: Search[MemoryT]) -> float | None:
+        return None
+
+    def floor_plan(self, search: Search[MemoryT]) -> FloorPlan | None:
+        """In the frame of the search's start."""
+        return None

@@ -17,12 +17,17 @@ class Option(IntEnum):
 
 
 class Guide(Protocol):
+    refusal: str
+    """Why it gives no move at all, once that is known. Otherwise empty."""
+
     def next_action(self) -> Action | None:
         """The move for this step, or None to hand control back."""
 
 
 class ShownGuide:
     """An answer given as moves."""
+
+    refusal = ""
 
     def __init__(self, actions: Sequence[Action]) -> None:
         self._actions = iter(actions)

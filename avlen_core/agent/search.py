@@ -47,6 +47,8 @@ class Search(Generic[MemoryT]):
         self.query_steps: list[int] = []
         self.origin: Pose | None = None
         self._guidance: _Guidance | None = None
+        self.ran_out_of_steps = False
+        """Whether it was the horizon that ended the last answer."""
 
     @property
     def step(self) -> int:
@@ -73,6 +75,7 @@ class Search(Generic[MemoryT]):
             return None
         going = len(guidance.followed) < guidance.horizon
         action = guidance.guide.next_action() if going else None
+        self.ran_out_of_steps = not going
         if action is None:
             self.memory.note_advice(guidance.start, guidance.followed)
             self._guidance = None

@@ -15,7 +15,11 @@ def add_verbs(verbs: parsing.Verbs) -> None:
     add = parser.add_argument
     add("--out", type=parsing.path, metavar="DIR", help="default: runs/PRESET")
     add("--preset", choices=PRESETS, help="the architecture (default: default)")
-    add("--recipe", metavar="FILE", help="YAML that changes the preset's, or `paper-laptop`")
+    add(
+        "--recipe",
+        metavar="FILE",
+        help="YAML that changes the preset's, `fine-tune` or `paper-laptop`",
+    )
     add(
         "--text-encoder",
         metavar="NAME",
@@ -44,6 +48,7 @@ def add_verbs(verbs: parsing.Verbs) -> None:
     parsing.add_seed(parser, "of the weights and the training houses")
     add("--r2r", type=parsing.path, metavar="FILE", help="Fine-Grained R2R, for πl and the speaker")
     parsing.add_r2r_graphs(parser)
+    add("--dialogue", type=parsing.path, metavar="FILE", help="a log of answers, for πl")
     parsing.add_world_options(parser)
 
 
@@ -51,6 +56,7 @@ def _train(arguments: Namespace) -> None:
     import torch
 
     from avlen_core.agent.checkpoint import SHIPPED
+    from avlen_core.agent.logbook import read_log
     from avlen_core.sim.backends import open_world
     from avlen_core.train.asking import Penalties
     from avlen_core.train.material import Material
@@ -72,6 +78,8 @@ def _train(arguments: Namespace) -> None:
         )
     elif arguments.r2r_graphs:
         raise UserError("--r2r-graphs needs --r2r")
+    if arguments.dialogue:
+        material = replace(material, dialogue=read_log(arguments.dialogue))
     run = Run(
         folder=arguments.out or parsing.path(f"runs/{arguments.preset or 'default'}"),
         start=start,

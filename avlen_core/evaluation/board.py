@@ -12,16 +12,14 @@ from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Polygon, Rectangle
-from scipy import signal
 
 from avlen_core.agent import Belief, Option
+from avlen_core.pictures import BELIEF_COLOUR, DECIBELS, GOAL_COLOUR, OPTION_COLOURS, spectrogram_db
 from avlen_core.sim.episodes import Episode
 from avlen_core.terminal import printable
-from avlen_core.types import SAMPLE_RATE, Array, Frame, Pose
+from avlen_core.types import Array, Frame, Pose
 
 _PAPER, _INK, _FAINT, _FURNITURE = "#14171c", "#e8eaed", "#9aa3ad", "#39414d"
-_GOAL, _BELIEF = "#5fd38d", "#ff6b9d"
-_OPTIONS = {Option.AUDIO_GOAL: "#58a6ff", Option.LANGUAGE: "#ffb347"}
 _DIALOGUE_LINES = 7
 _AROUND_THE_ROBOT = 6.0
 
@@ -38,7 +36,7 @@ class Board:
         self._depth = depth.imshow(blank, "magma_r", vmin=0, vmax=8)
         self._ears = [
             self._panel(x, 0.3, 0.24, 0.165, name).imshow(
-                blank, "viridis", vmin=-125, vmax=-65, aspect="auto", origin="lower"
+                blank, "viridis", clim=DECIBELS, aspect="auto", origin="lower"
             )
             for x, name in ((0.015, "Left ear"), (0.265, "Right ear"))
         ]
@@ -53,17 +51,17 @@ class Board:
         if episode:
             _draw_house(house, episode)
         self._belief = house.scatter([], [], 110, marker="s", linewidths=0, zorder=3)
-        [self._estimate] = house.plot([], [], "x", color=_BELIEF, ms=9, mew=2.5, zorder=7)
+        [self._estimate] = house.plot([], [], "x", color=BELIEF_COLOUR, ms=9, mew=2.5, zorder=7)
         self._path = LineCollection([], linewidths=3, capstyle="round", zorder=4)
         self._path_colours: list[str] = []
         house.add_collection(self._path)
         self._robot = Polygon(np.zeros((3, 2)), facecolor=_INK, edgecolor=_PAPER, zorder=6)
         house.add_patch(self._robot)
         key = [
-            Line2D([], [], color=_OPTIONS[Option.AUDIO_GOAL], lw=3, label="own search"),
-            Line2D([], [], color=_OPTIONS[Option.LANGUAGE], lw=3, label="following words"),
-            Line2D([], [], color=_BELIEF, marker="x", mew=2.5, ls="", label="goal estimate"),
-            Line2D([], [], color=_GOAL, marker="*", ms=12, ls="", label="sound"),
+            Line2D([], [], color=OPTION_COLOURS[Option.AUDIO_GOAL], lw=3, label="own search"),
+            Line2D([], [], color=OPTION_COLOURS[Option.LANGUAGE], lw=3, label="following words"),
+            Line2D([], [], color=BELIEF_COLOUR, marker="x", mew=2.5, ls="", label="goal estimate"),
+            Line2D([], [], color=GOAL_COLOUR, marker="*", ms=12, ls="", label="sound"),
         ]
         if episode is None:
             seen = Line2D([], [], color=_FAINT, marker="s", ms=4, ls="", label="obstacles seen")
@@ -81,10 +79,10 @@ class Board:
 
     def tell(self, question: str, answer: str) -> None:
         self._say(f"Robot: {question}", _INK)
-        self._say(f"Oracle: {answer or '(no answer)'}", _OPTIONS[Option.LANGUAGE])
+        self._say(f"Oracle: {answer or '(no answer)'}", OPTION_COLOURS[Option.LANGUAGE])
 
     def conclude(self, verdict: str, success: bool) -> None:
-        self._say(verdict, _GOAL if success else _BELIEF)
+        self._say(verdict, GOAL_COLOUR if success else BELIEF_COLOUR)
 
     def show_obstacles(self, points: Array, pose: Pose) -> None:
         """The view widens to hold the (N, 2) points and the robot."""
@@ -102,7 +100,7 @@ class Board:
 
     def add_path(self, start: Pose, end: Pose, option: Option) -> None:
         self._path.set_segments([*self._path.get_segments(), [start[:2], end[:2]]])
-        self._path_colours.append(_OPTIONS[option])
+        self._path_colours.append(OPTION_COLOURS[option])
         self._path.set_color(self._path_colours)
 
     def draw(self, frame: Frame, audio: Array, pose: Pose, belief: Belief, status: str) -> Array:
@@ -110,12 +108,11 @@ class Board:
         height, width = frame.depth.shape
         for image, picture in zip((self._colour, self._depth), frame, strict=True):
             image.set(data=picture, extent=(0, width, 0, height))
-        power = signal.spectrogram(audio, SAMPLE_RATE, "hann", 256, 128)[2]
-        for image, ear in zip(self._ears, power, strict=True):
-            image.set_data(10 * np.log10(ear + 1e-20))
+        for image, ear in zip(self._ears, spectrogram_db(audio), strict=True):
+            image.set_data(ear)
         self._belief.set_offsets(belief.places)
         self._belief.set_facecolor(
-            [(*to_rgb(_BELIEF), min(2 * c, 0.5) ** 0.6) for c in belief.chances]
+            [(*to_rgb(BELIEF_COLOUR), min(2 * c, 0.5) ** 0.6) for c in belief.chances]
         )
         self._estimate.set_data(*belief.places[:1].T)
         nose = np.array([0.55, -0.3, -0.3]), np.array([0, 0.33, -0.33])
@@ -140,7 +137,7 @@ def _draw_house(axes: Axes, episode: Episode) -> None:
     boxes += [(wall, _FAINT) for wall in scene.walls] + [(episode.goal.footprint, "#2f6b4a")]
     for (x0, y0, x1, y1), colour in boxes:
         axes.add_artist(Rectangle((x0, y0), x1 - x0, y1 - y0, facecolor=colour, linewidth=0))
-    for source, colour in zip(episode.sources, (_GOAL, _FAINT), strict=False):
+    for source, colour in zip(episode.sources, (GOAL_COLOUR, _FAINT), strict=False):
         axes.plot(*source.position[:2], "*", color=colour, ms=15, zorder=5)
     (x0, y0), (x1, y1) = scene.walls[:, :2].min(axis=0) - 0.3, scene.walls[:, 2:].max(axis=0) + 0.3
     axes.set(xlim=(x0, x1), ylim=(y0, y1), aspect="equal")

@@ -10,15 +10,20 @@ from typing import NamedTuple
 import numpy as np
 
 from avlen_core.agent.follower import Reply
+from avlen_core.agent.landmarks import NO_LANDMARK, pointer_to
 from avlen_core.categories import LANDMARKS
 from avlen_core.train import phrases
+from avlen_core.train.talk import wording
+from avlen_core.train.talk.moves import ONWARD_STEPS, Talker
+from avlen_core.train.talk.sentences import Phrase, sentence
 from avlen_core.types import ANSWER_STEPS, Action
 
-NO_LANDMARK = len(LANDMARKS)
-ONWARD_STEPS = 3
-"""How far "go straight" goes."""
+IGNORED = -100
+"""In place of a label that is not known."""
 _TURNS = (Action.LEFT, Action.RIGHT)
 _LANDMARKS_ONLY_CHANCE = 0.55
+_LOOSE_RULES = {"turn_around": "around", "stop_here": "stop"}
+_NOT_ORDERS = ("at ", "when ", "once ", "on ", "through ", "out ", "it", "you ", "this ", "don't ")
 
 
 class Sighted(NamedTuple):
@@ -46,6 +51,7 @@ class Clause(NamedTuple):
     landmark: int = NO_LANDMARK
     open_ended: bool = False
     """True if the words reach beyond the known actions."""
+    is_order: bool = True
 
 
 class Instruction(NamedTuple):
@@ -75,43 +81,48 @@ class Grammar:
             done += clauses[-1].steps
         return self._sentence(clauses, situation.actions)
 
-    def go_to(self, category: str, actions: Sequence[Action], reached: bool) -> Instruction:
-        """Send the robot to a landmark by `actions`."""
-        clause = self._about("towards", category, len(actions), open_ended=not reached)
-        return self._sentence([clause], actions)._replace(landmarks_only=True)
+    def go_to(
+        self, category: str, actions: Sequence[Action], reached: bool, side: Action | None = None
+    ) -> Instruction:
+        """Send the robot to a landmark by `actions`. With a `side`, to the one on that side."""
+        rng, thing = self.rng, self._name(category)
+        if side:
+            name = wording.say(f"name_{category}", rng)
+            thing = wording.say("on_side", rng, thing=thing, name=name, side=side.word)
+        kind, style = "through" if category == "doorway" else "towards", rng.random()
+        text, is_order = self._say(kind, thing=thing), True
+        if self.loose and style < 0.15 and category != "doorway":
+            text, is_order = wording.say("beside", rng, thing=thing), False
+        elif self.loose and style > 0.88:
+            wrong = self._name(str(rng.choice([x for x in LANDMARKS if x != category])))
+            text = wording.say("other_thing", rng, wrong=wrong, meant=text, thing=thing)
+            is_order = False
+        clauses = [Clause(text, len(actions), pointer_to(category, side), not reached, is_order)]
+        if reached and len(actions) > bool(side) and rng.random() < 0.2:
+            then = Action.STOP if rng.random() < 0.5 else _TURNS[rng.integers(2)]
+            clauses.append(Clause(self._turn([then]) if then else self._say("stop"), 1))
+            actions = [*actions, then]
+        return self._sentence(clauses, actions)._replace(landmarks_only=side is None)
 
     def go_to_unseen(self, category: str) -> Instruction:
         """An instruction whose only guidance is a thing that the robot has not seen."""
-        kinds = ("towards", "towards", "towards", "past", "turn_to", "turn_from", "back_to")
-        kind = "through" if category == "doorway" else kinds[self.rng.integers(len(kinds))]
-        instruction = self._sentence([self._about(kind, category, 0)], [])
-        return instruction._replace(replies=[Reply.NOT_UNDERSTOOD])
+        if self.rng.random() < 0.7:
+            instruction = self.go_to(category, [], reached=False)
+        else:
+            kind = str(self.rng.choice(["past", "turn_to", "turn_from", "back_to", "turn_at"]))
+            turn = self._turn([_TURNS[self.rng.integers(2)]])
+            instruction = self._sentence([self._about(kind, category, 0, turn=turn)], [])
+        return Instruction(instruction.text, [Reply.NOT_UNDERSTOOD], [pointer_to(category)])
 
     def program(self) -> Instruction:
-        """Random moves that need no scene, in longer chains than the speaker's."""
-        actions: list[Action] = []
-        clauses = []
-        count = self.rng.choice([1, 1, 2, 2, 3, 3, 4, 5])
-        for index in range(count):
-            kind, last = self.rng.random(), index == count - 1
-            if kind < 0.5:
-                moves = [Action.LEFT] * 2 if kind < 0.1 else [_TURNS[self.rng.integers(2)]]
-                text = self._turn(moves)
-            elif kind < 0.65:
-                # Before another move, "go forward" is one step: it names no end of its own.
-                moves, text = [Action.FORWARD] * (ONWARD_STEPS if last else 1), self._say("onward")
-            else:
-                moves = [Action.FORWARD] * int(self.rng.choice([1, 1, 2, 2, 2, 3, 3, 4, 5, 6]))
-                text = self._counted(len(moves))
-            if last and self.rng.random() < 0.15:
-                moves, text = [Action.STOP], self._say("stop" if index else "stop_here")
-            actions += moves
-            clauses.append(Clause(text, len(moves)))
-        return self._sentence(clauses, actions)
+        """Random moves that need no scene, in people's words."""
+        text, actions, grounded_from = Talker(self.rng).program()
+        replies = [*map(Reply, actions), *[Reply.DONE] * (Action.STOP not in actions)]
+        plain = [NO_LANDMARK] * (grounded_from or len(replies))
+        return Instruction(text, replies, plain + [IGNORED] * (len(replies) - len(plain)))
 
     def small_talk(self) -> Instruction:
-        text = phrases.expand(phrases.NO_INSTRUCTION, self.rng)
-        return Instruction(text, [Reply.NOT_UNDERSTOOD], [NO_LANDMARK])
+        return Instruction(Talker(self.rng).no_direction(), [Reply.NOT_UNDERSTOOD], [NO_LANDMARK])
 
     def _by_landmarks(self, situation: Situation) -> list[Clause]:
         """Clauses with no side and no count for the first three actions, if the view allows."""
@@ -170,28 +181,35 @@ class Grammar:
     def _about(
         self, kind: str, category: str, steps: int, open_ended: bool = False, turn: str = ""
     ) -> Clause:
-        text = self._say(kind, thing=phrases.expand(phrases.NAMES[category], self.rng), turn=turn)
-        return Clause(text, steps, LANDMARKS.index(category), open_ended)
+        text = self._say(kind, thing=self._name(category), turn=turn)
+        return Clause(text, steps, pointer_to(category), open_ended)
+
+    def _name(self, category: str) -> str:
+        if self.loose:
+            return f"{wording.say('the', self.rng)} {wording.say(f'name_{category}', self.rng)}"
+        return f"the {phrases.expand(phrases.NAMES[category], self.rng)}"
 
     def _turn(self, turns: Sequence[Action]) -> str:
-        return self._say("turn" if len(turns) == 1 else "turn_around", side=turns[0].word)
+        fields = wording.side_fields(turns[0].word, self.rng) if self.loose else {}
+        kind = "turn" if len(turns) == 1 else "turn_around"
+        return self._say(kind, **fields | {"side": turns[0].word})
 
     def _counted(self, count: int) -> str:
-        steps = phrases.expand(phrases.STEPS[count - 1], self.rng)
-        if self.loose and self.rng.random() < 0.3:
-            unit = phrases.expand("(step|meter|metre)", self.rng) + "s" * (count > 1)
-            steps = f"{count if self.rng.random() < 0.7 else steps.split()[0]} {unit}"
-        return self._say("counted", steps=steps)
+        if self.loose:
+            return self._say("counted", **wording.count_fields(count, self.rng))
+        return self._say("counted", steps=phrases.expand(phrases.STEPS[count - 1], self.rng))
 
     def _say(self, kind: str, **fields: str) -> str:
-        loosely = self.loose and kind in phrases.LOOSE_PATTERNS and self.rng.random() < 0.4
-        pattern = (phrases.LOOSE_PATTERNS if loosely else phrases.PATTERNS)[kind]
-        return phrases.expand(pattern, self.rng).format(**fields)
+        if self.loose:
+            return wording.say(_LOOSE_RULES.get(kind, kind), self.rng, **fields)
+        return phrases.expand(phrases.PATTERNS[kind], self.rng).format(**fields)
 
     def _sentence(self, clauses: Sequence[Clause], actions: Sequence[Action]) -> Instruction:
-        text = clauses[0].text + "".join(self._say("join") + clause.text for clause in clauses[1:])
         if self.loose:
-            text = phrases.expand(phrases.LOOSE_PATTERNS["wrapping"], self.rng).format(text=text)
+            orders = [x.is_order and not x.text.startswith(_NOT_ORDERS) for x in clauses]
+            text = sentence(list(map(Phrase, (x.text for x in clauses), orders)), self.rng)
+        else:
+            text = clauses[0].text + "".join(self._say("join") + x.text for x in clauses[1:])
         landmarks = [clause.landmark for clause in clauses for _ in range(clause.steps)]
         replies = [Reply(action) for action in actions[: len(landmarks)]]
         if not clauses[-1].open_ended and Reply.STOP not in replies:

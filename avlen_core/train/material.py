@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from avlen_core.agent.logbook import Logged
 from avlen_core.categories import CATEGORIES, UNKNOWN
 from avlen_core.errors import UserError
 from avlen_core.sim.conditions import random_conditions
@@ -29,6 +30,8 @@ class Material:
     world: World = field(default_factory=Houses)
     pairs: Sequence[Pair] = ()
     """People's instructions, for πl and the speaker."""
+    dialogue: Sequence[Logged] = ()
+    """What the robot was told, for πl."""
 
     @classmethod
     def with_files(

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from avlen_core.agent.logbook import Logged
 from avlen_core.choices import MAX_INSTRUCTION_CHARACTERS
 from avlen_core.errors import UserError
 from avlen_core.sim.graph import NavGraph, Paths, State, lay_grid
@@ -77,6 +78,12 @@ def read_pairs(r2r: Path, graphs: Path | None, world: World) -> tuple[list[Pair]
         raise UserError(f"{r2r} has no chunk that can be walked on the graphs at hand")
     chunks, scans = sum(len(x.chunks) for x in passages), {x.scan for x in passages}
     return pairs, Counts(len(pairs), chunks, len(scans), absent)
+
+
+def pairs_of(dialogue: Sequence[Logged]) -> list[Pair]:
+    """For a πl that needs pictures, which a log lacks: they are of a bare room."""
+    moved = (entry for entry in dialogue if entry.actions)
+    return [Pair(x.text, x.actions[:MOST_MOVES], "", Pose(), _in_a_bare_room) for x in moved]
 
 
 def common_words(pairs: Sequence[Pair]) -> list[str]:

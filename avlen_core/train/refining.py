@@ -11,8 +11,8 @@ from avlen_core.agent.follower import Reply
 from avlen_core.agent.landmarks import Anchors
 from avlen_core.agent.narration import describe
 from avlen_core.train.expedition import UNLIMITED, Expedition, Party, Survey
-from avlen_core.train.following import IGNORED, Lesson, grammar_lessons, lesson_losses
-from avlen_core.train.grammar import Instruction
+from avlen_core.train.following import Lesson, grammar_lessons, lesson_losses
+from avlen_core.train.grammar import IGNORED, Instruction
 from avlen_core.train.loop import optimise
 from avlen_core.train.material import Material
 from avlen_core.train.progress import Job, Progress
@@ -28,7 +28,7 @@ def refine_follower(job: Job, model: DefaultModel, material: Material) -> None:
     def ask(survey: Survey) -> Teacher:
         route, memory = survey.environment.route(), survey.search.memory
         text, actions = describe(route, model), route.actions[:ANSWER_STEPS]
-        anchors = Anchors(memory.lattice)
+        anchors = Anchors(memory.lattice, model.follower.sides)
         teacher = Teacher(actions, lambda last: anchors.follower_inputs(memory.lattice, last))
         said = Instruction(text, [Reply(action) for action in actions], [IGNORED] * len(actions))
         met.append(Lesson(said, model.text_encoder([text])[0].half().cpu(), teacher.scenes))
@@ -37,7 +37,7 @@ def refine_follower(job: Job, model: DefaultModel, material: Material) -> None:
     def batches(progress: Progress) -> Iterator[list[Lesson]]:
         expedition, rng = Expedition(model, material, [UNLIMITED], progress), progress.rng
         # The grammar stays in each batch, or πl would forget what the speaker never says.
-        for lessons in grammar_lessons(progress, model, material.pairs):
+        for lessons in grammar_lessons(progress, model, material.pairs, material.dialogue):
             step_with_teachers(expedition, ask, rng)
             drawn = [
                 met[k] for k in rng.permutation(len(met))[: min(_ROLLOUT_LESSONS, len(met) // 8)]

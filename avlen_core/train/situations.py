@@ -77,6 +77,14 @@ class Tour:
         order = sorted(indices, key=lambda index: -math.dist(landmarks[index].position[:2], here))
         return {landmarks[index].category: index for index in order}
 
+    def ends_at(self, index: int, start: State) -> tuple[int, ...]:
+        """The nodes at which a walk to a landmark ends: for a doorway, just through it."""
+        landmark, points = self.house.landmarks[index], self.house.graph.points
+        nodes = tuple(landmark.view_points)
+        if landmark.category == "doorway" and nodes:
+            return (max(nodes, key=lambda node: math.dist(points[node], points[start.node])),)
+        return nodes
+
     def situation(self, states: list[State], actions: list[Action]) -> Situation:
         self.views(states)
         steps = range(min(len(states), ROUTE_STEPS))
@@ -86,12 +94,9 @@ class Tour:
         graph, pose = self.house.graph, self.house.graph.pose(state)
         for category, index in self.nearest_of_each_kind(self.noticed(state), state).items():
             landmark = self.house.landmarks[index]
-            nodes = list(landmark.view_points)
-            if not nodes:
+            if not (nodes := self.ends_at(index, state)):
                 continue
-            if category == "doorway":
-                nodes = [max(nodes, key=lambda node: math.dist(graph.points[node], pose[:2]))]
-            paths, at, leads = self.paths_to(tuple(nodes)), state, 0
+            paths, at, leads = self.paths_to(nodes), state, 0
             for action in actions:
                 if action == Action.STOP or action != paths.best_actions(at)[0]:
                     break

@@ -52,7 +52,9 @@ def _default(material: Material, penalties: Penalties) -> dict[str, Stage]:
         "listener": Stage("listener", (), on(train_listener)),
         "recogniser": Stage("recogniser", (), on(train_recogniser)),
         "follower": Stage(
-            "follower", ("segmenter",), partial(train_follower, pairs=material.pairs)
+            "follower",
+            ("segmenter",),
+            partial(train_follower, pairs=material.pairs, dialogue=material.dialogue),
         ),
         "imitation": Stage("navigator", senses, on(train_by_imitation)),
         "ppo": Stage("navigator", senses, on(train_by_ppo)),

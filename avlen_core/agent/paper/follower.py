@@ -87,6 +87,8 @@ class Follower(nn.Module):
 class SpokenGuide:
     """One option of πl. It has no way to say that it is done, so it lasts ν steps at most."""
 
+    refusal = ""
+
     def __init__(self, follower: Follower, text: Tensor, memory: SceneMemory) -> None:
         self._follower, self._text, self._memory = follower, text, memory
         self._scenes: list[Scene] = []

@@ -20,7 +20,7 @@ from avlen_core.train.expedition import UNLIMITED, Expedition, Party, Survey
 from avlen_core.train.grammar import Grammar
 from avlen_core.train.loop import Drill, optimise
 from avlen_core.train.material import Material
-from avlen_core.train.pairs import Pair, some_pairs
+from avlen_core.train.pairs import Pair, pairs_of, some_pairs
 from avlen_core.train.progress import Job, Progress
 from avlen_core.train.situations import Tour
 from avlen_core.train.teaching import ASKING_CHANCE, Scenes, Teacher, step_with_teachers
@@ -78,6 +78,7 @@ def _walked(model: PaperModel, pair: Pair) -> _Lesson:
 
 def _train(job: Job, model: PaperModel, material: Material, say: Say, chance: float) -> None:
     drill, environments = job.tuned(Drill()), job.tuned(Party()).environments
+    people = [*material.pairs, *pairs_of(material.dialogue)]
     steps = max(drill.fresh // environments, 1)
 
     def batches(progress: Progress) -> Iterator[list[_Lesson]]:
@@ -93,8 +94,8 @@ def _train(job: Job, model: PaperModel, material: Material, say: Say, chance: fl
             return teacher
 
         while True:
-            if material.pairs and (not lessons or rng.random() < _PAIRS_CHANCE * chance):
-                pairs = some_pairs(material.pairs, _PAIRS_AT_A_TIME, rng)
+            if people and (not lessons or rng.random() < _PAIRS_CHANCE * chance):
+                pairs = some_pairs(people, _PAIRS_AT_A_TIME, rng)
                 lessons.extend(_walked(model, pair) for pair in pairs)
             for _ in range(steps):
                 # A batch needs a lesson, so the first step always asks.

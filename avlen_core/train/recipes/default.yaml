@@ -6,7 +6,7 @@ sizes:
   listener: {channels: 128, width: 384}
   recogniser: {widths: [16, 32, 48, 64, 96]}
   navigator: {channels: 32, width: 192}
-  follower: {text_width: 384, width: 192}
+  follower: {text_width: 384, width: 192, layers: 1, sides: true}
   speaker: {width: 160}
   asker: {width: 64}
 stages:
@@ -15,7 +15,7 @@ stages:
   listener: {budget: 1_024_000}
   recogniser: {budget: 448_000}
   speaker: {budget: 384_000}
-  follower: {budget: 576_000}
+  follower: {budget: 1_728_000, learning_rate: 1.5e-3}
   # Budgets in environment steps.
   imitation: {budget: 200_000}
   ppo: {budget: 120_000}

@@ -1,0 +1,132 @@
+"""The console's web server. It runs on a thread of its own, and knows nothing of ROS."""
+
+from __future__ import annotations
+
+import asyncio
+import json
+import secrets
+import socket
+import threading
+from collections import deque
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import quote
+
+from aiohttp import WSMsgType, web
+
+from avlen_core.errors import UserError
+from avlen_ros.console_address import is_loopback
+
+_PAGE = Path(__file__).with_name("page")
+_LARGEST_COMMAND = 16_384
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-cache",
+}
+
+
+class Tab:
+    """One open page. A slow one skips to the latest of each part, and holds up no other."""
+
+    def __init__(self, unsent: dict[str, Any]) -> None:
+        self._unsent, self._changed = unsent, asyncio.Event()
+        self._changed.set()
+
+    def update(self, parts: dict[str, Any]) -> None:
+        self._unsent |= parts
+        self._changed.set()
+
+    async def feed(self, link: web.WebSocketResponse) -> None:
+        with suppress(ConnectionError):
+            while await self._changed.wait():
+                self._changed.clear()
+                parts, self._unsent = self._unsent, {}
+                await link.send_json(parts)
+
+
+class Command(NamedTuple):
+    tab: Tab
+    fields: dict[str, Any]
+
+
+class ConsoleServer:
+    """Pages get the named parts of one state, and send back `commands`, in order of arrival."""
+
+    def __init__(self, host: str, port: int, token: str) -> None:
+        self.commands: deque[Command] = deque()
+        self._token = token
+        self._parts: dict[str, Any] = {}
+        self._tabs: set[Tab] = set()
+        self._loop = asyncio.new_event_loop()
+        app = web.Application(middlewares=[self._guard])
+        app.router.add_get("/", self._page)
+        app.router.add_get("/live", self._live)
+        app.router.add_static("/page", _PAGE)
+        runner = web.AppRunner(app, access_log=None)
+        self._loop.run_until_complete(runner.setup())
+        try:
+            self._loop.run_until_complete(web.TCPSite(runner, host, port).start())
+        except OSError as error:
+            cause = f"{error.strerror}. Choose another address with --console"
+            raise UserError(f"the console cannot listen on {host}:{port}: {cause}") from None
+        name = socket.gethostname() if host in ("0.0.0.0", "::") else host
+        name = f"[{name}]" if ":" in name else name
+        query = f"?token={quote(token, '')}" if token else ""
+        self.url = f"http://{name}:{runner.addresses[0][1]}/{query}"
+        threading.Thread(target=self._loop.run_forever, daemon=True).start()
+
+    @property
+    def watched(self) -> bool:
+        return bool(self._tabs)
+
+    def show(self, tab: Tab | None = None, **parts: Any) -> None:
+        """Change parts for one tab, or for all, now and to come. Any thread may call it."""
+        self._loop.call_soon_threadsafe(tab.update if tab else self._show_all, parts)
+
+    def _show_all(self, parts: dict[str, Any]) -> None:
+        self._parts |= parts
+        for tab in self._tabs:
+            tab.update(parts)
+
+    @web.middleware
+    async def _guard(
+        self, request: web.Request, handler: Callable[[web.Request], Awaitable[web.StreamResponse]]
+    ) -> web.StreamResponse:
+        # Any site that the operator visits could open a socket to loopback, or point a name at it.
+        origin = request.headers.get("Origin", f"://{request.host}")
+        if origin.partition("://")[2] != request.host:
+            raise web.HTTPForbidden(text="Only the console's own page may use it.")
+        if not (self._token or is_loopback(request.url.host)):
+            raise web.HTTPForbidden(text="Without a token, the console answers only as localhost.")
+        given = request.query.get("token", "").encode(errors="replace")
+        is_public = not self._token or request.path.startswith("/page/")
+        if not (is_public or secrets.compare_digest(given, self._token.encode())):
+            raise web.HTTPForbidden(text="Open the address that was printed, with its token.")
+        response = await handler(request)
+        if not response.prepared:
+            response.headers.update(_HEADERS)
+        return response
+
+    async def _page(self, _: web.Request) -> web.StreamResponse:
+        return web.FileResponse(_PAGE / "index.html")
+
+    async def _live(self, request: web.Request) -> web.StreamResponse:
+        link = web.WebSocketResponse(heartbeat=10, max_msg_size=_LARGEST_COMMAND, compress=False)
+        await link.prepare(request)
+        self._tabs.add(tab := Tab(dict(self._parts)))
+        self.commands.append(Command(tab, {"do": "greet"}))
+        feeding = asyncio.create_task(tab.feed(link))
+        try:
+            async for message in link:
+                with suppress(ValueError, RecursionError):
+                    fields = json.loads(message.data) if message.type == WSMsgType.TEXT else None
+                    if isinstance(fields, dict):
+                        self.commands.append(Command(tab, fields))
+        finally:
+            self._tabs.remove(tab)
+            feeding.cancel()
+        return link

@@ -1,0 +1,4 @@
+# One line of the dialogue.
+
+bool by_robot
+string text
