@@ -235,11 +235,11 @@ class Mission:
             raise ending
         return call if finished else None
 
-    async def _wait(self, condition: Callable[[], bool], seconds: float) -> bool:
+    async def _wait(self, condition: Callable[[], object], seconds: float) -> bool:
         await self._ports.loop.until(lambda: self._ending() or condition(), seconds)
         if ending := self._ending():
             raise ending
-        return condition()
+        return bool(condition())
 
     def _ending(self) -> Ended | None:
         if self._handle.is_cancel_requested:

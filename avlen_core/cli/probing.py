@@ -1,10 +1,10 @@
-"""The verbs that try one part of the agent: listen, follow and replay."""
+"""The verbs that try one part of the agent: listen, follow, language and replay."""
 
 from __future__ import annotations
 
 from argparse import Namespace
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from avlen_core.choices import SPACINGS
 from avlen_core.cli import parsing
@@ -24,6 +24,12 @@ def add_verbs(verbs: parsing.Verbs) -> None:
         verbs, "follow", _follow, "Show the moves for instructions, in an empty room."
     )
     follow.add_argument("texts", nargs="+", metavar="TEXT", help="an instruction, in quotes")
+    language = parsing.add_verb(
+        verbs, "language", _score_language, "Score how well πl understands."
+    )
+    add = language.add_argument
+    add("--r2r", type=parsing.path, metavar="FILE", help="Fine-Grained R2R, for people's words")
+    add("--rooms", type=parsing.between(1, 100_000), default=200, help="to mirror (default: 200)")
     replay = parsing.add_verb(
         verbs, "replay", _replay, "Run the agent's perception over a rosbag2, as a video."
     )
@@ -41,7 +47,7 @@ def add_verbs(verbs: parsing.Verbs) -> None:
             metavar="METRES",
             help="between two bare microphones (default: the ears of a head)",
         )
-    for parser in (listen, follow, replay):
+    for parser in (listen, follow, language, replay):
         parsing.add_checkpoint(parser)
 
 
@@ -106,9 +112,37 @@ def _follow(arguments: Namespace) -> None:
         check_instruction(text)
     use_one_thread()
     agent = Agent.load(arguments.checkpoint)
-    moves = [(text, [action.word for action in rehearse(agent, text)]) for text in arguments.texts]
-    lines = [
-        f"{printable(text)} -> {' '.join(words) or '(not understood)'}" for text, words in moves
+    lines, rows = [], []
+    for text in arguments.texts:
+        words = [action.word for action in rehearse(agent, text)]
+        cause = f"(not understood{': ' * bool(agent.refusal)}{agent.refusal})"
+        lines.append(f"{printable(text)} -> {' '.join(words) or cause}")
+        rows.append({"instruction": text, "actions": words})
+    parsing.show(arguments, rows, "\n".join(lines))
+
+
+def _score_language(arguments: Namespace) -> None:
+    from avlen_core.agent import Agent
+    from avlen_core.evaluation import language
+    from avlen_core.evaluation.benchmark import use_one_thread
+    from avlen_core.train.r2r import read_chunks
+
+    use_one_thread()
+    chunks = read_chunks(arguments.r2r) if arguments.r2r else []
+    agent = Agent.load(arguments.checkpoint)
+    tests = language.held_out_trials(agent)
+    tests["all held out"] = [trial for trials in tests.values() for trial in trials]
+    tests["people's opening turns"] = language.opening_turn_trials(agent, chunks)
+    tests["mirrored rooms"] = language.mirror_trials(agent, arguments.rooms)
+    rows: list[dict[str, Any]] = [
+        {
+            "test": name,
+            "count": len(trials),
+            "right": sum(trial.right for trial in trials) / len(trials),
+            "wrong": [{"instruction": x.text, "moves": x.moves} for x in trials if not x.right],
+        }
+        for name, trials in tests.items()
+        if trials
     ]
-    rows = [{"instruction": text, "actions": words} for text, words in moves]
+    lines = ["{test:<24}{right:>7.1%} of {count}".format(**row) for row in rows]
     parsing.show(arguments, rows, "\n".join(lines))

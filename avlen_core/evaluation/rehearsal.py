@@ -1,28 +1,45 @@
-"""What πl does with an instruction, from the middle of a large empty room."""
+"""What πl does with an instruction, in silence."""
+
+from functools import cache
 
 import numpy as np
 
 from avlen_core.agent import Agent, Move, Option
 from avlen_core.sim.graph import State
 from avlen_core.sim.house import empty_room
-from avlen_core.types import SAMPLE_RATE, Action, Camera, Observation
+from avlen_core.sim.scene import Scene
+from avlen_core.types import SAMPLE_RATE, Action, Camera, Frame, Observation, Pose
 
 HORIZON = 24
 _ROOM_SIDE = 2 * HORIZON + 1
+_MIRRORED = {Action.LEFT: Action.RIGHT, Action.RIGHT: Action.LEFT}
+_room = cache(empty_room)
 
 
-def rehearse(agent: Agent, text: str) -> list[Action]:
-    """At most HORIZON moves. There are none if the text is not understood."""
-    room, silence = empty_room(_ROOM_SIDE), np.zeros((2, SAMPLE_RATE), "f4")
-    state = State(len(room.graph.points) // 2, 0)
+def rehearse(agent: Agent, text: str, horizon: int = HORIZON) -> list[Action]:
+    """The moves from the middle of a large empty room. There are none if it is not understood."""
+    room = _room(_ROOM_SIDE)
+    return obey(agent, room, State(len(room.graph.points) // 2, 0), text, horizon)[0]
+
+
+def obey(
+    agent: Agent, scene: Scene, state: State, text: str, horizon: int, mirrored: bool = False
+) -> tuple[list[Action], State]:
+    """The moves, and where they end. If `mirrored`, the agent is in the scene's mirror image."""
     agent.reset(budget=0)
-    agent.instruct(text, HORIZON)
+    agent.instruct(text, horizon)
     actions: list[Action] = []
-    while Action.STOP not in actions:
-        pose = room.graph.pose(state)
-        move = agent.act(Observation(room.sight.render(pose, Camera()), silence, pose))
+    while Action.STOP not in actions and len(actions) < horizon:
+        pose = scene.graph.pose(state)
+        frame = scene.sight.render(pose, Camera())
+        if mirrored:
+            frame, pose = (
+                Frame(*(x[:, ::-1].copy() for x in frame)),
+                Pose(pose.x, -pose.y, -pose.yaw),
+            )
+        move = agent.act(Observation(frame, np.zeros((2, SAMPLE_RATE), "f4"), pose))
         if not isinstance(move, Move) or move.option != Option.LANGUAGE:
             break
-        actions.append(move.action)
-        state = room.graph.after(state, move.action)
-    return actions
+        actions.append(action := move.action)
+        state = scene.graph.after(state, _MIRRORED.get(action, action) if mirrored else action)
+    return actions, state

@@ -82,7 +82,7 @@ def grammar_lessons(
         if logged:
             share = round(_SHARE_FROM_A_LOG * count)
             stores[:share] = [logged] * share
-        drawn = sorted((x[rng.integers(len(x))] for x in stores), key=lambda x: len(x.text))
+        drawn = sorted((x[int(rng.integers(len(x)))] for x in stores), key=lambda x: len(x.text))
         # Texts of like length share a batch, which saves padding.
         for start in rng.permutation(_BATCHES_PER_HOUSE) * _BATCH:
             yield drawn[start : start + _BATCH]

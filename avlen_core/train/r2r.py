@@ -66,14 +66,28 @@ def read_r2r(path: Path, graphs: Path) -> tuple[list[Passage], list[str]]:
     return passages, sorted(absent)
 
 
-def _passages(item: dict[str, Any], viewpoints: Array) -> list[Passage]:
-    # The lemmas are a Python list, written out as text.
+def read_chunks(path: Path) -> list[str]:
+    """The words of every chunk, which need no graphs."""
+    try:
+        return [" ".join(x) for item in _read_list(path) for texts in _lemmas(item) for x in texts]
+    except UserError:
+        raise
+    except (*_FAULTS, MemoryError) as error:
+        raise UserError(f"{path} is not a file of Fine-Grained R2R: {error!r}") from None
+
+
+def _lemmas(item: dict[str, Any]) -> Any:
+    # They are a Python list, written out as text.
     if len(lemmas := item["new_instructions"]) > _LONGEST_LIST:
         raise ValueError(f"new_instructions has over {_LONGEST_LIST:,} characters")
+    return ast.literal_eval(lemmas)
+
+
+def _passages(item: dict[str, Any], viewpoints: Array) -> list[Passage]:
     if not math.isfinite(heading := float(item["heading"])):
         raise ValueError("the heading is not finite")
     passages = []
-    for texts, views in zip(ast.literal_eval(lemmas), item["chunk_view"], strict=True):
+    for texts, views in zip(_lemmas(item), item["chunk_view"], strict=True):
         chunks = [
             Chunk(" ".join(words), int(first) - 1, int(last) - 1)
             for words, (first, last) in zip(texts, views, strict=True)

@@ -16,6 +16,8 @@ ASKING_CHANCE = 0.08
 class Teacher:
     """Takes the true moves, and notes what πl would see. `look` is given the move before."""
 
+    refusal = ""
+
     def __init__(
         self, actions: Sequence[Action], look: Callable[[Action | None], dict[str, Array]]
     ) -> None:

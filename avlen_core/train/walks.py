@@ -112,7 +112,8 @@ class _Walker:
 
     def _known(self, side: Action | None = None) -> dict[str, int]:
         """The landmark that each name means: the nearest in view, or else the nearest seen."""
-        tour, pose, known = self._tour, self._graph.pose(self._state), {}
+        tour, pose = self._tour, self._graph.pose(self._state)
+        known: dict[str, int] = {}
         for indices in (sorted(self._noticed), tour.noticed(self._state)):
             places = [pose.to_local(*tour.house.landmarks[k].position[:2]) for k in indices]
             kept = [

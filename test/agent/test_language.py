@@ -3,26 +3,15 @@
 import numpy as np
 import pytest
 
-from avlen_core.agent import Agent, Option
+from avlen_core.agent import Agent
 from avlen_core.agent.narration import describe
+from avlen_core.evaluation import rehearsal
 from avlen_core.sim.graph import Paths, State
-from avlen_core.types import SAMPLE_RATE, Action, Camera, Observation, Route
-
-SILENCE = np.zeros((2, SAMPLE_RATE), "f4")
+from avlen_core.types import Camera, Route
 
 
 def obey(checkpoint, house, state, text, steps=3):
-    agent, actions = Agent(checkpoint), []
-    agent.reset(budget=0)
-    agent.instruct(text, steps)
-    while len(actions) < steps and Action.STOP not in actions:
-        pose = house.graph.pose(state)
-        move = agent.act(Observation(house.sight.render(pose, Camera()), SILENCE, pose))
-        if move.option != Option.LANGUAGE:
-            break
-        actions.append(move.action)
-        state = house.graph.after(state, move.action)
-    return actions
+    return rehearsal.obey(Agent(checkpoint), house, state, text, steps)[0]
 
 
 @pytest.fixture(scope="module")

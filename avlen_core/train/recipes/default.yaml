@@ -15,7 +15,7 @@ stages:
   listener: {budget: 1_024_000}
   recogniser: {budget: 448_000}
   speaker: {budget: 384_000}
-  follower: {budget: 1_728_000, learning_rate: 1.5e-3}
+  follower: {budget: 1_600_000, learning_rate: 1.5e-3}
   # Budgets in environment steps.
   imitation: {budget: 200_000}
   ppo: {budget: 120_000}

@@ -46,6 +46,8 @@ class Talker:
         style = self.rng.random()
         if style < 0.14:
             return self._into_the_unknown()
+        if style < 0.155:
+            return self._spelled_out()
         count = int(self.rng.choice([1, 2, 3, 4, 5], p=[0.47, 0.35, 0.12, 0.045, 0.015]))
         moves: list[Move] = []
         while len(moves) < count:
@@ -56,10 +58,10 @@ class Talker:
         if self.rng.random() < 0.12:
             moves[-1] = Move("stop", (Action.STOP,), {})
         actions = [action for move in moves for action in move.actions]
-        if style < 0.24:
+        if style < 0.25:
             bare = [self._bare(move) for move in moves]
             text = bare[0] + "".join(say("terse_join", self.rng) + x for x in bare[1:])
-            return Program(mistyped(text, self.rng) if style < 0.17 else text, actions)
+            return Program(mistyped(text, self.rng) if style < 0.19 else text, actions)
         phrases = [self._phrase(move, alone=count == 1) for move in moves]
         if self.rng.random() < 0.24:
             at = int(self.rng.integers(count))
@@ -142,7 +144,8 @@ class Talker:
         if kind > 0.8 and alone and move.kind in reasons:
             reason = say(reasons[move.kind], rng)
             enough = kind > 0.92 and move.kind != "back"
-            return Phrase(reason if enough else f"{reason}, {self._order(move).text}", False)
+            order = say("pause", rng) + self._order(move).text
+            return Phrase(reason if enough else reason + order, False)
         return Phrase(self._bare(move), False) if 0.3 < kind < 0.42 else self._order(move)
 
     def _corrected(self, move: Move) -> Phrase:
@@ -177,6 +180,16 @@ class Talker:
             meant = short(move) if rng.random() < 0.55 else meant
             text = say("not_this", rng, wrong=short(other), meant=meant)
         return Phrase(text, False)
+
+    def _spelled_out(self) -> Program:
+        """A word for each move: "forward forward left"."""
+        numbers = self.rng.choice([1, 1, 2, 3], self.rng.integers(2, 6))
+        actions = [Action(number) for number in numbers] + [Action.STOP] * (self.rng.random() < 0.2)
+        text = expand("( | |, | then |, then )", self.rng).join(x.word for x in actions)
+        # As everywhere, a last "forward" has no end of its own.
+        return Program(
+            text, actions + [Action.FORWARD] * (ONWARD_STEPS - 1) * (actions[-1] == Action.FORWARD)
+        )
 
     def _into_the_unknown(self) -> Program:
         """A move, and then places that the robot does not know. It goes as far as is sure."""

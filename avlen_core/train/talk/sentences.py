@@ -26,7 +26,7 @@ def sentence(phrases: Sequence[Phrase], rng: np.random.Generator) -> str:
     if len(phrases) > 1 and rng.random() < 0.4:
         # At an end of the sentence, it is plain what "before" and "after" reach over.
         at = 0 if rng.random() < 0.6 else len(phrases) - 2
-        if ordered := _ordered(*phrases[at : at + 2], rng):
+        if ordered := _ordered(phrases[at], phrases[at + 1], rng):
             phrases[at : at + 2] = [ordered]
     text = phrases[0].text
     for phrase in phrases[1:]:
@@ -59,7 +59,7 @@ def dressed(phrase: Phrase, rng: np.random.Generator) -> str:
 def _ordered(first: Phrase, second: Phrase, rng: np.random.Generator) -> Phrase | None:
     if not (first.is_order and second.is_order):
         return None
-    fields = {}
+    fields: dict[str, str] = {}
     for name, phrase in (("a", first), ("b", second)):
         fields |= {
             name: phrase.text,

@@ -68,6 +68,7 @@ where_behind: |
 astray: |
   (you're|you are) (going|heading|facing|walking|looking|headed|moving|pointing) (the wrong way|in the wrong direction|the opposite way|away from it|away from the sound)
   (you|you've|you have|you just|you already) (passed it|gone past it|went past it|overshot|overshot it|missed it|went too far|gone too far|drove past it|drove right past it)
+  (wrong way|wrong way|wrong direction|too far|you missed it|oops, too far|other way)
   (that's|this is|that is|it's) (the wrong way|the wrong direction|too far)
 back: |
   <go> back
@@ -86,6 +87,7 @@ onward: |
   (keep|keep on|continue|carry on|just keep) (going|going|walking|moving|driving|rolling|heading on)( <ahead>| that way| this way| in that direction| the same way| as you are|||)
   (carry on|continue|proceed|advance|go on|push on|keep on|move on|move along|keep straight|stay straight|keep at it|press ahead|forge ahead)
   (<go>|keep going|continue|stay) (in the same direction|in this direction|the way you're facing|the way you are going|in the direction you're facing|the same way|on this path|on that heading|on your current course)
+  (go|walk|move|drive|go on ahead|get going|start walking|get moving|walk on|keep to the middle)
   (hold|keep|maintain|stay) (your|this|the) (course|heading|direction)
   <go> <ahead> (for a while|for a bit|some more|a little further|a ways|from here|from there|for some time)
   (<go> (down|along|up|straight down|straight along|on down)|follow) (the|this|that) (hall|hallway|corridor|passage|path|aisle)

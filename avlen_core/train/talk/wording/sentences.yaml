@@ -4,10 +4,13 @@ join: |
   ( and | and | and |, and | then |, then |, then | and then |, and then )
   ( and | then |. Then |. Then, |, next |. Next, |, after that |. After that, | and after that | and afterwards |, afterwards |, and from there |. From there |. Now |, now | & | + | and finally |, finally |, lastly | and once that is done |, and when that's done, |, then you | and you |, then just | and also )
 pause: |
-  (, |, |, |. |. |; | |! | - |... |,| / )
+  (, |, |, |. |. |; | |! | - |... |,| / | — |—)
 terse_join: |
   (, |, |, | then |, then | and |. |; | -> | > |,| and then | - )
 in_order: |
+  {a} before {b_ing}
+  after {a_ing}(,|,|) {b}
+  {a} before (you {b}|{b_ing})
   {a}(,||) (before|before|prior to|and do that before) {b_ing}
   {a}(,||) before you {b}
   (after|after|upon|on|when you're done|once you finish) {a_ing}(,|,|) {b}
@@ -23,6 +26,8 @@ in_order: |
   (after|after|following) {a_noun}(,|,|) {b}
   {a} and (finish|end) (by {b_ing}|with {b_noun})
 reversed: |
+  before {b_ing}(,|,|) {a}
+  {b} after {a_ing}
   (before|before|before|prior to) {b_ing}(,|,|,|) (|||first ){a}
   before you {b}(,|,|,|) (||||first |you need to |make sure you |please ){a}
   before you {b}(,|) {a} first
@@ -39,7 +44,7 @@ after_length: |
   {b} (in|after|in about|after another) {length}
 
 oops: |
-  (, |, |, |. |... | - | )(<sorry>|<sorry>|<sorry>, <sorry>|<sorry> <sorry>)(, |, |, | | |. |! |: )
+  (, |, |, |. |... | - | | — |—|! )(<sorry>|<sorry>|<sorry>, <sorry>|<sorry> <sorry>)(, |, |, | | |. |! |: )
 sorry: |
   (no|no|no no|nope|sorry|sorry|wait|no wait|wait no|oops|whoops|actually|I mean|I mean|I meant|no sorry|er|uh no)
   (or rather|rather|make that|scratch that|cancel that|forget that|ignore that|strike that|never mind that|correction|my bad|my mistake|that's wrong|hold on|hang on|on second thought|on second thoughts|better yet|I meant to say|that should be|change that to|I take that back)
@@ -51,16 +56,17 @@ do_not: |
   (don't|don't|don't|do not|do not|dont|never|you shouldn't|you should not|you mustn't|no need to|you don't need to|you don't want to|please don't|better not|I wouldn't|you can't|whatever happens, don't|no, don't|try not to)
 refused: |
   <do_not> {wrong}(|||| here| yet| now)
+  (stop|quit) {wrong_ing}
   (avoid|forget|forget about|skip|no|stop|quit|never mind|don't bother|there's no point) {wrong_ing}
 negated: |
-  <refused>(, |, |. |; | |, but |, just | - |! ){meant}(||||| instead)
+  <refused>(, |, |. |; | |, but |, just | - |! | — | and ){meant}(||||| instead)
   <refused>(, |, |. | ){meant}
   {meant}(, |, |. | and |, but | )<do_not> {wrong}
   (instead of|instead of|rather than|in place of) {wrong_ing}(,|,|) {meant}
   {meant}(,||) (instead of|instead of|rather than|without|as opposed to) {wrong_ing}
 not_this: |
-  (||||no, |no |nope, |sorry, |no no, )not {wrong}(, |, |, |. | |! |, but | but | - |; ){meant}
-  (||||no, |no |nope, |sorry, |no no, )not {wrong}(, |, |, |. | |! |, but | but | - |; ){meant}
+  (||||no, |no |nope, |sorry, |no no, )not {wrong}(, |, |, |. | |! |, but | but | - |; | — |—|: ){meant}
+  (||||no, |no |nope, |sorry, |no no, )not {wrong}(, |, |, |. | |! |, but | but | - |; | — |—|: ){meant}
   {meant}(, |, |, | |. | and |! )not {wrong}
   {meant}(,||) (instead of|rather than) {wrong}
   ({wrong} is (wrong|a dead end|blocked|no good|the wrong way)|(forget|ignore|skip|avoid|never mind) (the |){wrong})(, |. |, so | and ){meant}
@@ -71,7 +77,7 @@ only_negated: |
 opener: |
   (ok|okay|OK|alright|all right|well|so|now|right so|right then|okay so|yes|yeah|yep|sure|no|no no|nope|hmm|um|uh|er|oh|ah|hey|hi|hello|look|listen|wait|actually|sorry|oops)
   (hey|hi|hello|ok|okay|listen|dear|good|come on) (robot|robot|buddy|mate|there|friend|little guy|pal|bot|dude)
-  (thanks|thank you|good question|no problem|of course|easy|good|great|nice|perfect|well done|good work|almost|nearly there|not quite|not yet|you're close|that's right|you're right|you're doing great|getting warmer|cold|excuse me|pardon me|good morning|let me see|let me think|don't worry|be careful|if you can|if you would|if possible|when you're ready|from here|from where you are|for now|this time|at this point|to get there|to find it|in that case|it's not here|not there|that's not it)
+  (thanks|thank you|good question|no problem|of course|easy|good|great|nice|perfect|well done|good work|almost|nearly there|not quite|not yet|you're close|that's right|you're right|you're doing great|getting warmer|cold|excuse me|pardon me|good morning|let me see|let me think|don't worry|be careful|if you can|if you would|if possible|when you're ready|from here|from where you are|for now|this time|at this point|to get there|to find it|in that case|it's not here|not there|that's not it|not that way|you're nearly there|you're getting close|listen carefully|here's what to do|the sound is close)
   (I'm not sure but|I'm not certain, but|I don't really know, but|no idea really, but|I could be wrong but|sorry to interrupt, but|if I were you|in my opinion|my guess is|I heard it too|I know where it is)
 modal: |
   (please|please|please|just|now|kindly|first|maybe|simply|quickly|slowly|carefully|pls|plz|go ahead and|try and|try to|and|then|now just|perhaps|immediately)

@@ -73,6 +73,7 @@ other_thing: |
 elsewhere: |
   (<go> (to|to|into|towards|toward|past|through|over to|out of|up|down|around|behind|under|inside|back to)|find|enter|exit|leave|approach|head for|check|try|look in|search|pass|look for|follow|climb|get to) <strange>
   (<it_is>|it's|it is) (in|in|near|by|next to|inside|under|behind|past|at|on|beside|outside|left of|to the right of|in front of) <strange>
+  <go> (to|to|towards|into) (<noun>|<room>|<object>|sleep|work|London|Paris|town|John|Mary's room|room 12|room B)
   (<strange>|in <strange>|near <strange>|(wait|stop) (at|by|in|next to|in front of|near) <strange>)
   (<go>|it's|try) (north|south|east|west|upstairs|downstairs|outside|home|up|down|somewhere else|over there|next door|to the second floor|to the north)
   (turn|go|take a|make a) (left|right) (at|at|after|when you reach|when you see|once you get to) <strange>

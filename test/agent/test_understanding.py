@@ -1,0 +1,112 @@
+"""The shipped πl, on language that the speaker never uses."""
+
+import numpy as np
+import pytest
+
+from avlen_core.agent import Agent, Option
+from avlen_core.evaluation import language
+from avlen_core.evaluation.rehearsal import obey, rehearse
+from avlen_core.held_out import cases
+from avlen_core.sim.environment import Environment
+from avlen_core.sim.episodes import benchmark_episode
+from avlen_core.sim.graph import State
+from avlen_core.sim.seeds import Stream
+from avlen_core.types import Action
+
+
+@pytest.fixture
+def agent(checkpoint):
+    return Agent(checkpoint)
+
+
+@pytest.fixture
+def searching(agent):
+    """A world in which the agent has made a few moves."""
+    world = Environment(benchmark_episode("heard", 3, 0))
+    agent.reset(budget=0)
+    for _ in range(4):
+        world.step(agent.act(world.observation).action)
+    return world
+
+
+@pytest.mark.parametrize(
+    ("text", "moves"),
+    [
+        ("hang a right", "R"),
+        ("it's behind you", "LL"),
+        ("back the way you came", "LLFFF"),
+        ("before turning left, go forward", "FL"),
+        ("two steps ahead", "FF"),
+        ("not left, right", "R"),
+        ("PLEASE TRUN RIGHT", "R"),
+        ("through the door on your left", "L"),
+        ("no idea", ""),
+        ("what's the weather", ""),
+        ("gire a la izquierda", ""),
+        ("go to the sofa", ""),
+    ],
+)
+def test_it_follows_how_people_talk(agent, text, moves):
+    assert "".join(action.name[0] for action in rehearse(agent, text)) == moves
+
+
+def test_nine_in_ten_held_out_instructions_are_followed(agent):
+    right = [case.accepts(agent.foresee(case.text, 24).actions) for case in cases()]
+    assert len(right) >= 300 and np.mean(right) >= 0.9
+
+
+def test_in_mirrored_rooms_it_goes_opposite_ways(agent):
+    trials = language.mirror_trials(agent, 30, Stream.VALIDATION)
+    assert np.mean([trial.right for trial in trials]) >= 0.8
+
+
+def test_only_immediate_turns_count_as_opening_turns(agent):
+    texts = ["turn left and walk past the stair", "turn left at the stair", "go up", "make a right"]
+    trials = language.opening_turn_trials(agent, texts)
+    assert [(trial.text, trial.right) for trial in trials] == [(texts[0], True), (texts[3], True)]
+
+
+def test_of_two_doors_it_takes_the_one_on_the_side_named(agent, houses):
+    right = []
+    for house in houses:
+        doors = np.array([x.position[:2] for x in house.landmarks if x.category == "doorway"])
+        for state in (
+            State(node, k) for node in range(0, len(house.graph.points), 3) for k in (0, 1)
+        ):
+            pose = house.graph.pose(state)
+            forward, left = pose.to_local(*doors.T)
+            near = (abs(left) > 0.9) & (abs(left) < 0.8 * forward) & (forward < 4)
+            if set(np.sign(left[near])) == {-1, 1}:
+                for side, sign in (("left", 1), ("right", -1)):
+                    text = f"go through the door on your {side}"
+                    actions, end = obey(agent, house, state, text, 12)
+                    aside = sign * house.graph.pose(end).relative_to(pose).y
+                    right.append(aside > 0.5 and Action.FORWARD in actions)
+                break
+    assert len(right) >= 16 and np.mean(right) >= 0.7
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"), [("no idea", "no direction"), ("go to the shower", "not seen any shower")]
+)
+def test_it_says_why_it_goes_on_by_itself(agent, searching, text, reason):
+    agent.instruct(text)
+    assert agent.act(searching.observation).option == Option.AUDIO_GOAL and reason in agent.refusal
+    agent.act(searching.observation)
+    assert not agent.refusal
+
+
+def test_a_preview_tells_the_moves_and_changes_nothing(agent, searching):
+    searching.step(agent.act(searching.observation).action)
+    plan = agent.floor_plan
+    outlook = agent.foresee("turn right, then turn around", 24)
+    assert outlook.actions == [Action.RIGHT, Action.LEFT, Action.LEFT] and len(outlook.path) == 4
+    assert agent.foresee("turn right, then turn around", 24) == outlook
+    assert np.array_equal(agent.floor_plan.cells, plan.cells)
+    assert agent.act(searching.observation).option == Option.AUDIO_GOAL
+
+
+def test_the_floor_plan_holds_the_obstacles_in_the_odometry_frame(agent, searching):
+    cells, resolution, origin = agent.floor_plan
+    x, y = (np.floor(v / resolution).astype(int) for v in origin.to_local(*agent.obstacles.T))
+    assert len(x) > 20 and (cells[y, x] == 100).all() and (cells == 100).sum() == len(x)

@@ -1,0 +1,90 @@
+"""Every display of `avlen.rviz`, against a running graph. RViz itself is not needed."""
+
+import pytest
+import yaml
+from avlen_ros.msg import Decision, Move
+from avlen_ros.srv import Instruct
+from geometry_msgs.msg import PointStamped
+from graph import Graph
+from nav_msgs.msg import OccupancyGrid
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from sensor_msgs.msg import Image
+from visualization_msgs.msg import Marker, MarkerArray
+
+from avlen_ros.interfaces import provide_tf2_msgs
+from avlen_ros.running import LATCHED
+from avlen_ros.share import share_folder
+
+VIEW = yaml.safe_load((share_folder() / "config/avlen.rviz").read_text())["Visualization Manager"]
+# By class: the message that it takes, and its own properties, as Jazzy's sources name them.
+CLASSES = {
+    "Map": (OccupancyGrid, {"Alpha", "Draw Behind", "Color Scheme"}),
+    "MarkerArray": (MarkerArray, {"Namespaces"}),
+    "PointStamped": (PointStamped, {"Color", "Alpha", "Radius"}),
+    "Image": (Image, {"Normalize Range"}),
+    "TF": (None, {"Marker Scale", "Show Names"}),
+}
+RELIABILITY = {"Reliable": ReliabilityPolicy.RELIABLE, "Best Effort": ReliabilityPolicy.BEST_EFFORT}
+DURABILITY = {
+    "Volatile": DurabilityPolicy.VOLATILE,
+    "Transient Local": DurabilityPolicy.TRANSIENT_LOCAL,
+}
+
+
+def described(display):
+    return CLASSES[display["Class"].removeprefix("rviz_default_plugins/")]
+
+
+@pytest.fixture(scope="module")
+def shown(ros):
+    """Each display's messages during a short search, and TF's parent of each frame."""
+    provide_tf2_msgs()
+    from tf2_msgs.msg import TFMessage
+
+    graph, messages, parents = Graph(seed=11), {}, {}
+    for display in (x for x in VIEW["Displays"] if "Topic" in x):
+        topic, kept = display["Topic"], messages.setdefault(display["Name"], [])
+        qos = QoSProfile(
+            depth=topic["Depth"],
+            reliability=RELIABILITY[topic["Reliability Policy"]],
+            durability=DURABILITY[topic["Durability Policy"]],
+        )
+        graph.client.create_subscription(described(display)[0], topic["Value"], kept.append, qos)
+
+    def note(message):
+        parents.update({link.child_frame_id: link.header.frame_id for link in message.transforms})
+
+    graph.client.create_subscription(TFMessage, "tf", note, 10)
+    graph.client.create_subscription(TFMessage, "tf_static", note, LATCHED)
+    graph.set("sim_bridge", step_seconds=0.7)
+    search = graph.begin(budget=0, step_limit=12)
+    graph.wait_for_feedback(lambda feedback: feedback.step >= 4)
+    moves = [Move(action=x) for x in (Move.LEFT, Move.LEFT, Move.FORWARD)]
+    assert graph.call(Instruct, "instruct", instruction="come back", moves=moves).success
+    assert Decision.LANGUAGE in {x.option for x in graph.result(search).decisions}
+    assert "no search" in graph.call(Instruct, "preview", instruction="left").message
+    graph.client.wait_until(lambda: False, 0.5)
+    graph.close()
+    return messages, parents
+
+
+@pytest.mark.parametrize("display", VIEW["Displays"], ids=lambda display: display["Name"])
+def test_a_display_gets_its_messages_in_a_frame_that_tf_connects(shown, display):
+    (messages, parents), (kind, keys) = shown, described(display)
+    assert set(display) <= {"Class", "Name", "Enabled", "Topic", *keys}
+    last = messages[display["Name"]][-1] if kind else None
+    frames = [x.header.frame_id for x in getattr(last, "markers", [last])] if kind else parents
+    for frame in frames:
+        while frame in parents:
+            frame = parents[frame]
+        assert frame == VIEW["Global Options"]["Fixed Frame"]
+
+
+def test_the_markers_show_both_options_the_belief_the_bearing_and_the_words(shown):
+    drawn = {
+        x.ns: x for array in shown[0]["Search"] for x in array.markers if x.action == Marker.ADD
+    }
+    assert set(drawn) == {"path", "belief", "bearing", "instruction"}
+    path = drawn["path"]
+    assert len(path.points) == len(path.colors) and len({colour.r for colour in path.colors}) == 2
+    assert drawn["instruction"].text.startswith("come back")
