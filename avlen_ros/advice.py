@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from avlen_core.agent import Agent, Move
+from avlen_core.agent import Agent, Move, Question
 from avlen_core.agent.logbook import MOST_MOVES, Logbook
 from avlen_core.agent.text import check_instruction
 from avlen_core.errors import UserError
@@ -61,8 +61,8 @@ class Adviser:
             self._agent.instruct(advice.text, horizon)
         self._log(lambda book: book.begin(question, advice.text))
 
-    def note(self, move: Move, odometry: Pose) -> None:
-        self._log(lambda book: book.note(self._agent, move, odometry))
+    def note(self, choice: Move | Question, odometry: Pose) -> None:
+        self._log(lambda book: book.note(self._agent, choice, odometry))
 
     def close(self) -> None:
         self._log(Logbook.close)

@@ -20,7 +20,7 @@ from avlen_core.agent.logbook import Logbook
 from avlen_core.categories import nearest_category
 from avlen_core.errors import UserError
 from avlen_core.robot.config import AudioSettings, CameraSettings, GuardSettings
-from avlen_core.types import SAMPLE_RATE, Array, Camera, Frame, Observation, Pose
+from avlen_core.types import SAMPLE_RATE, Action, Array, Camera, Frame, Observation, Pose, Rig
 from avlen_ros import conversions, topics
 from avlen_ros.action import FindSound, Query, Step
 from avlen_ros.advice import Advice
@@ -108,7 +108,7 @@ class AgentNode(LifecycleNode):
             agent = Agent.load(parameter("checkpoint"), parameter("trigger"))
             if parameter("guard"):
                 check_can_listen(agent.model)
-            _warm_up(agent, with_language=parameter("ask"))
+            _warm_up(agent, parameter("ask"), parameter("sidesteps"))
         except UserError as error:
             self._failure = str(error)
             if not parameter("autostart"):
@@ -204,14 +204,20 @@ def _check(goal: FindSound.Goal) -> None:
         raise UserError(f"step_limit must be from 1 to {MAX_STEP_LIMIT}, not {goal.step_limit}")
 
 
-def _warm_up(agent: Agent, with_language: bool) -> None:
+def _warm_up(agent: Agent, with_language: bool, sidesteps: bool) -> None:
     """Compile the kernels and load the text encoder now, rather than during the first search."""
     size = Camera().height, Camera().width
     frame = Frame(np.zeros((*size, 3), "u1"), np.ones(size, "f4"))
-    agent.reset(budget=0)
+    noise = np.random.default_rng(0).normal(0, 0.05, (2, SAMPLE_RATE)).astype("f4")
+    observation = Observation(frame, noise, Pose())
+    agent.reset(Rig(sidesteps=sidesteps), budget=0)
     if with_language:
         agent.instruct("turn left")
-    agent.act(Observation(frame, np.zeros((2, SAMPLE_RATE), "f4"), Pose()))
+    agent.act(observation)
+    # A move forward that gets nowhere is a bump, which has a kernel of its own.
+    agent.demonstrate([Action.FORWARD])
+    for _ in range(2):
+        agent.act(observation)
 
 
 def main() -> None:

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 Parameters = Mapping[str, Any]
 
 _WATCHING_PACE = 0.4
+# It is odd, so the pixels that the agent samples lie on the same rays as without.
+_WATCHING_ZOOM = 5
 _STEP_MARGIN_SECONDS = 10.0
 _TRIGGER = f"When to ask: {', '.join(TRIGGER_NAMES)}. Empty for the default"
 _CHECKPOINT = "A checkpoint's folder. Empty for the shipped weights"
@@ -179,6 +181,8 @@ def sim_nodes(options: SimOptions) -> list[NodePlan]:
     pace = {"time_scale": 1.0} if options.continuous else {"step_seconds": _WATCHING_PACE}
     watched = options.rviz or options.oracle == "operator"
     bridge = {**world, **(pace if watched else {}), "bag": _absolute(options.bag)}
+    if watched and options.built_in and not options.continuous:
+        bridge["zoom"] = _WATCHING_ZOOM
     bridge["driven"] = options.episodes > 0
     nodes = [node("sim_bridge", _stated(bridge)), *_agent_and_wheels(options, node, asks, robot)]
     if options.oracle == "speaker":

@@ -40,8 +40,8 @@ class Feeds:
             (SearchState, topics.SEARCH_STATE, self._on_state),
             (OccupancyGrid, topics.MAP, lambda x: server.show(map=parts.grid(x))),
             (Image, topics.SPECTROGRAM, self._on_spectrogram),
-            (OccupancyGrid, topics.TRUE_MAP, self._truths["house"].append),
-            (PointStamped, topics.TRUE_GOAL, self._truths["goal"].append),
+            (OccupancyGrid, topics.TRUE_MAP, lambda x: self._truths["house"].append(x)),
+            (PointStamped, topics.TRUE_GOAL, lambda x: self._truths["goal"].append(x)),
         ):
             node.create_subscription(kind, topic, take, LATCHED)
         every(node, _LIVE_EVERY, self._show_live)

@@ -62,22 +62,16 @@ class ConsoleServer:
         self._parts: dict[str, Any] = {}
         self._tabs: set[Tab] = set()
         self._loop = asyncio.new_event_loop()
-        app = web.Application(middlewares=[self._guard])
-        app.router.add_get("/", self._page)
-        app.router.add_get("/live", self._live)
-        app.router.add_static("/page", _PAGE)
-        runner = web.AppRunner(app, access_log=None)
-        self._loop.run_until_complete(runner.setup())
+        threading.Thread(target=self._loop.run_forever, daemon=True).start()
         try:
-            self._loop.run_until_complete(web.TCPSite(runner, host, port).start())
+            port = asyncio.run_coroutine_threadsafe(self._listen(host, port), self._loop).result()
         except OSError as error:
             cause = f"{error.strerror}. Choose another address with --console"
             raise UserError(f"the console cannot listen on {host}:{port}: {cause}") from None
         name = socket.gethostname() if host in ("0.0.0.0", "::") else host
         name = f"[{name}]" if ":" in name else name
         query = f"?token={quote(token, '')}" if token else ""
-        self.url = f"http://{name}:{runner.addresses[0][1]}/{query}"
-        threading.Thread(target=self._loop.run_forever, daemon=True).start()
+        self.url = f"http://{name}:{port}/{query}"
 
     @property
     def watched(self) -> bool:
@@ -86,6 +80,16 @@ class ConsoleServer:
     def show(self, tab: Tab | None = None, **parts: Any) -> None:
         """Change parts for one tab, or for all, now and to come. Any thread may call it."""
         self._loop.call_soon_threadsafe(tab.update if tab else self._show_all, parts)
+
+    async def _listen(self, host: str, port: int) -> int:
+        app = web.Application(middlewares=[self._guard])
+        app.router.add_get("/", self._page)
+        app.router.add_get("/live", self._live)
+        # `colcon build --symlink-install` installs the files as links.
+        app.router.add_static("/page", (_PAGE / "index.html").resolve().parent)
+        await (runner := web.AppRunner(app, access_log=None)).setup()
+        await web.TCPSite(runner, host, port).start()
+        return int(runner.addresses[0][1])
 
     def _show_all(self, parts: dict[str, Any]) -> None:
         self._parts |= parts

@@ -40,7 +40,8 @@ def markers_of(state: SearchState) -> MarkerArray:
 
     belief = marker("belief", Marker.CUBE_LIST, state.belief.places, (0.9, 0.9, 0.04))
     belief.points = state.belief.places
-    belief.colors = [_colour(BELIEF_COLOUR, min(2 * x, 0.8) ** 0.6) for x in state.belief.chances]
+    chances = state.belief.chances
+    belief.colors = [_colour(BELIEF_COLOUR, 0.7 * (x / chances[0]) ** 0.8) for x in chances]
 
     heard = not math.isnan(state.bearing)
     bearing = marker("bearing", Marker.ARROW, heard, (0.08, 0.25, 0.35), color=_colour(GOAL_COLOUR))

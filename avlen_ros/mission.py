@@ -141,13 +141,13 @@ class Mission:
             choice = self._act(observation)
         assert isinstance(choice, Move)
         decision.move.action, decision.option = int(choice.action), int(choice.option)
-        self._adviser.note(choice, observation.odometry)
         story.choose(decision.option)
         self._report(decision, waiting=False)
         return decision
 
     def _act(self, observation: Observation) -> Move | Question:
         choice = self._agent.act(observation)
+        self._adviser.note(choice, observation.odometry)
         if self._agent.refusal:
             self._remark(f"{self._agent.refusal}. I will go on by myself.")
         return choice

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 
 from builtin_interfaces.msg import Time
@@ -35,6 +36,7 @@ class SimBridge(Node):
         self._driven = declare(
             self, "driven", False, "Run and record only episodes begun by a reset"
         )
+        self._zoom = declare(self, "zoom", 1, "Multiplies the pictures' width and height", (1, 15))
         self._mode = (
             Continuous(self, self._episodes.motion, bag, self._end, self._driven)
             if self._episodes.motion.continuous
@@ -50,7 +52,12 @@ class SimBridge(Node):
         self._index = index
         if self._bag:
             self._bag.paused = self._driven and not timed
-        return self._mode.begin(self._episodes(index), timed)
+        episode = self._episodes(index)
+        camera = episode.conditions.camera
+        if self._zoom > 1:
+            camera = camera.resized(self._zoom * camera.width, self._zoom * camera.height)
+            episode = replace(episode, conditions=replace(episode.conditions, camera=camera))
+        return self._mode.begin(episode, timed)
 
     def _end(self) -> None:
         robot = self._mode.robot

@@ -5,10 +5,11 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from avlen_core.agent.agent import Agent, Move, Question
 from avlen_core.agent.landmarks import ANCHOR_FEATURES, SIDES, SURROUNDINGS
 from avlen_core.agent.options import Option
 from avlen_core.agent.text import check_instruction
@@ -16,9 +17,6 @@ from avlen_core.categories import LANDMARKS
 from avlen_core.errors import UserError, unknown_name
 from avlen_core.files import check_writable, read_limited
 from avlen_core.types import Action, Array, Pose
-
-if TYPE_CHECKING:
-    from avlen_core.agent.agent import Agent, Move
 
 FORMAT = 1
 MOST_MOVES = 100
@@ -28,7 +26,7 @@ _ACTIONS = {action.word: action for action in Action}
 
 
 class Logbook:
-    """Appends a line of JSON for each exchange. Call `note` after each of the agent's moves."""
+    """Appends a line of JSON for each exchange. Call `note` after each `act`."""
 
     def __init__(self, path: Path) -> None:
         check_writable(path)
@@ -40,7 +38,7 @@ class Logbook:
         self._entry = {"format": FORMAT, "question": question, "answer": answer}
         self._entry |= {"moves": [], "finished": False, "path": [], "views": []}
 
-    def note(self, agent: Agent, move: Move, odometry: Pose) -> None:
+    def note(self, agent: Agent, choice: Move | Question, odometry: Pose) -> None:
         if not (entry := self._entry):
             return
         if not entry["path"]:
@@ -49,9 +47,12 @@ class Logbook:
         last = _ACTIONS[entry["moves"][-1]] if entry["moves"] else None
         if self._viewer and entry["answer"]:
             entry["views"].append(_packed(self._viewer(last)))
-        if move.option == Option.LANGUAGE:
-            entry["moves"].append(move.action.word)
-        if move.option != Option.LANGUAGE or move.action == Action.STOP:
+        told = (
+            choice.action if isinstance(choice, Move) and choice.option == Option.LANGUAGE else None
+        )
+        if told is not None:
+            entry["moves"].append(told.word)
+        if told in (None, Action.STOP):
             entry["finished"] = not agent.ran_out_of_steps
             self.close()
 

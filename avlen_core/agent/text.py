@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -16,6 +17,7 @@ from avlen_core.choices import MAX_INSTRUCTION_CHARACTERS
 from avlen_core.errors import UserError, unknown_name
 
 DEFAULT_TEXT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+FOLDER_VARIABLE = "AVLEN_TEXT_ENCODER"
 CLIP = "open_clip:"
 WORD_VECTORS = "vectors:"
 
@@ -51,12 +53,23 @@ class _HubModel(TextEncoder):
         import transformers
 
         transformers.logging.disable_progress_bar()
-        try:
-            self._tokenizer: Any = transformers.AutoTokenizer.from_pretrained(name)
-            self._model: Any = transformers.AutoModel.from_pretrained(name, use_safetensors=True)
-        except OSError as error:
-            cause = str(error).splitlines()[0]
-            raise UserError(f"cannot load the text encoder {name}: {cause}") from None
+        source = str(Path(os.environ.get(FOLDER_VARIABLE) or name).expanduser())
+        # What is cached is used as it is. Asking the hub would stall a robot that has no network.
+        for offline in (True, False):
+            try:
+                options = {"pretrained_model_name_or_path": source, "local_files_only": offline}
+                self._tokenizer: Any = transformers.AutoTokenizer.from_pretrained(**options)
+                self._model: Any = transformers.AutoModel.from_pretrained(
+                    **options, use_safetensors=True
+                )
+                break
+            except (OSError, ValueError) as error:
+                cause = shorten(str(error), 120)
+        else:
+            raise UserError(
+                f"cannot load the text encoder {source} ({cause}). Run once with a network, or "
+                f"copy {name} from Hugging Face into a folder and name that in {FOLDER_VARIABLE}"
+            )
         self._model.to(device).eval()
 
     @torch.no_grad()

@@ -106,8 +106,9 @@ function render() {
   $("step").textContent = begun ? search.step : "–";
   $("queries").textContent = begun ? search.queriesLeft : "–";
   $("belief").textContent = begun ? `${search.category} (${Math.round(100 * search.categoryChance)}%)` : "–";
-  $("option").textContent = isSearching() ? ["its own search", "your words"][search.option] : "–";
-  $("option").className = isSearching() ? ["own", "words"][search.option] : "";
+  const moving = isSearching() && !question;
+  $("option").textContent = moving ? ["its own search", "your words"][search.option] : "–";
+  $("option").className = moving ? ["own", "words"][search.option] : "";
   renderReply(question);
   const truth = Boolean(grids.house) && $("truth").checked;
   $("truth-choice").hidden = !grids.house;

@@ -68,7 +68,7 @@ export function drawMap(canvas, { grids, goal, robot, search, plan }) {
   const { places = [], path = [], options = [], bearing = null } = search ?? {};
   const last = path.at(-1);
   for (const [x, y, chance] of places) {
-    pen.globalAlpha = Math.min(2 * chance, 0.7) ** 0.6;
+    pen.globalAlpha = 0.65 * (chance / places[0][2]) ** 0.8;
     pen.fillStyle = colour("belief");
     at(pen, [x, y, last[2]], () => pen.fillRect(-0.45, -0.45, 0.9, 0.9));
   }

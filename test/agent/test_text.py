@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from avlen_core.agent.text import load_text_encoder
+from avlen_core.agent.text import FOLDER_VARIABLE, load_text_encoder
 from avlen_core.errors import UserError
 
 CPU = torch.device("cpu")
@@ -43,3 +43,13 @@ def test_another_text_encoder_starts_a_new_follower_and_keeps_the_rest(avlen, tm
     assert {"navigator", "follower"} <= set(trained["networks"])
     [row] = avlen("follow", "turn left", "--checkpoint", tmp_path / "run")
     assert row["instruction"] == "turn left"
+
+
+def test_a_folder_can_stand_in_for_the_hub(checkpoint, tmp_path, monkeypatch):
+    encoder = checkpoint.model.text_encoder
+    monkeypatch.setenv(FOLDER_VARIABLE, str(tmp_path))
+    with pytest.raises(UserError, match=f"copy some/model from Hugging Face.*{FOLDER_VARIABLE}"):
+        load_text_encoder("some/model", CPU)
+    for part in (encoder._tokenizer, encoder._model):
+        part.save_pretrained(tmp_path)
+    assert torch.equal(load_text_encoder("some/model", CPU)(["left"])[0], encoder(["left"])[0])

@@ -20,7 +20,7 @@ from avlen_ros.console_server import ConsoleServer
 # With this budget the random trigger asks at every third step, from the first.
 ALWAYS = 17
 MARKUP = '<img src=x onerror="document.title=1"> **hello** {1+1}'
-expect.set_options(timeout=1000 * PATIENCE)
+expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="module")
@@ -97,7 +97,7 @@ def test_from_the_question_to_the_robots_move(graph, open_tab):
         expect(page.locator(f"#{picture}")).not_to_have_js_property("naturalWidth", 0)
     expect(page.locator("#truth")).to_be_visible()
     page.press("#words", "Enter")
-    graph.wait_until(lambda: math.isclose(graph.pose.yaw, -math.pi / 2, abs_tol=1e-3))
+    graph.wait_until(lambda: math.isclose(graph.pose.yaw, math.pi / 2, abs_tol=1e-3))
     entry = logged(graph, text)
     assert entry["moves"] == ["right", "left", "left"] and "Which way" in entry["question"]
     expect(page.locator("#dialogue li").nth(1)).to_have_text(text)

@@ -1,5 +1,7 @@
 """Every display of `avlen.rviz`, against a running graph. RViz itself is not needed."""
 
+from functools import partial
+
 import pytest
 import yaml
 from avlen_ros.msg import Decision, Move
@@ -49,7 +51,8 @@ def shown(ros):
             reliability=RELIABILITY[topic["Reliability Policy"]],
             durability=DURABILITY[topic["Durability Policy"]],
         )
-        graph.client.create_subscription(described(display)[0], topic["Value"], kept.append, qos)
+        keep = partial(lambda kept, message: kept.append(message), kept)
+        graph.client.create_subscription(described(display)[0], topic["Value"], keep, qos)
 
     def note(message):
         parents.update({link.child_frame_id: link.header.frame_id for link in message.transforms})

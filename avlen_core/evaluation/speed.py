@@ -1,0 +1,102 @@
+"""The agent's and the simulator's speed, beside baselines, on one thread."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from importlib.util import find_spec
+from itertools import islice
+
+import numpy as np
+from scipy import signal
+
+from avlen_core.agent import Agent, Checkpoint, Move
+from avlen_core.audio.spectrogram import spectrogram
+from avlen_core.sim.backends import open_world
+from avlen_core.sim.conditions import Conditions
+from avlen_core.sim.environment import Environment
+from avlen_core.sim.episodes import Episode
+from avlen_core.sim.graph import State
+from avlen_core.sim.seeds import Stream
+from avlen_core.types import SAMPLE_RATE, Action, Camera
+from avlen_core.world_options import WorldOptions
+
+_ENDLESS = 10**6
+_FULL_MEMORY = 150
+_WARM_UP = 10
+
+
+def measure(ours: Checkpoint, paper: Checkpoint, steps: int) -> dict[str, float | None]:
+    """Medians over `steps`. SoundSpaces 2.0's figure is None if it is not installed."""
+    agent, paper_agent = _medians([_agent_steps(ours), _agent_steps(paper)], _FULL_MEMORY, steps)
+    sim, baseline = _medians([_sim_steps(WorldOptions()), _convolutions()], _WARM_UP, steps)
+    traced = None
+    if find_spec("rlr_audio_propagation"):
+        tracing = _sim_steps(WorldOptions(acoustics="soundspaces2"))
+        traced = 1 / _medians([tracing], 1, max(steps // 4, 1))[0]
+    return {
+        "agent_step_ms": 1000 * agent,
+        "paper_agent_step_ms": 1000 * paper_agent,
+        "sim_steps_per_s": 1 / sim,
+        "baseline_steps_per_s": 1 / baseline,
+        "soundspaces2_steps_per_s": traced,
+    }
+
+
+def _medians(timings: list[Iterator[float]], warm_up: int, steps: int) -> list[float]:
+    """They take turns of several steps, so that a busy spell slows all alike."""
+    timings = [islice(seconds, warm_up, None) for seconds in timings]
+    taken: list[list[float]] = [[] for _ in timings]
+    while len(taken[0]) < steps:
+        for kept, seconds in zip(taken, timings, strict=True):
+            kept += islice(seconds, min(_WARM_UP, steps - len(kept)))
+    return [float(np.median(kept)) for kept in taken]
+
+
+def _sounding(options: WorldOptions, side: int, index: int = 0) -> Episode:
+    """An episode whose sound never stops, which is the dearer case."""
+    episode = open_world(options).episode("heard", 0, index, None, Stream.VALIDATION)
+    sources = tuple(source._replace(seconds=_ENDLESS) for source in episode.sources)
+    return replace(episode, sources=sources, conditions=Conditions(Camera.from_fov(side, side)))
+
+
+def _agent_steps(checkpoint: Checkpoint) -> Iterator[float]:
+    """Seconds for each `act`, with πq asked every time, in a search that never ends."""
+    agent, world = (
+        Agent(checkpoint, "learned"),
+        Environment(_sounding(WorldOptions(), 128), _ENDLESS),
+    )
+    agent.reset(world.rig, budget=_ENDLESS)
+    while True:
+        began = time.perf_counter()
+        choice = agent.act(world.observation)
+        yield time.perf_counter() - began
+        move = choice if isinstance(choice, Move) else agent.act(world.observation)
+        assert isinstance(move, Move)
+        world.step(move.action or Action.LEFT)
+
+
+def _sim_steps(options: WorldOptions) -> Iterator[float]:
+    """Seconds for a step and its spectrogram. No pose comes twice, so nothing is cached."""
+    for index in range(_ENDLESS):
+        world = Environment(episode := _sounding(options, 64, index), _ENDLESS)
+        for node in np.random.default_rng(index).permutation(len(episode.scene.graph.points)):
+            world.state = State(int(node), 0)
+            began = time.perf_counter()
+            world.step(Action.LEFT)
+            spectrogram(world.observation.audio)
+            yield time.perf_counter() - began
+
+
+def _convolutions() -> Iterator[float]:
+    """SoundSpaces 1.0's method, for the audio alone: a 1 s response for each ear, then an STFT."""
+    rng = np.random.default_rng(0)
+    while True:
+        clip, responses = (
+            rng.standard_normal(x, "f4") for x in (2 * SAMPLE_RATE, (2, SAMPLE_RATE))
+        )
+        began = time.perf_counter()
+        ears = np.array([signal.fftconvolve(clip, ear, "valid")[1:] for ear in responses])
+        np.log1p(np.abs(signal.stft(ears, SAMPLE_RATE, "hann", 400, 240, 512)[2]))
+        yield time.perf_counter() - began
