@@ -17,6 +17,10 @@ def resample(samples: Array, rate: int) -> Array:
     return resample_poly(samples, SAMPLE_RATE, rate, axis=-1).astype("f4")
 
 
+def is_lossy(path: Path) -> bool:
+    return soundfile.info(path).subtype.startswith(("VORBIS", "OPUS", "MPEG"))
+
+
 def read_audio(path: Path) -> Array:
     """(channels, samples) of any file that libsndfile reads, up to ten minutes long."""
     if not path.is_file():

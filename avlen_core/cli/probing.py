@@ -54,17 +54,20 @@ def add_verbs(verbs: parsing.Verbs) -> None:
 def _listen(arguments: Namespace) -> None:
     from avlen_core.agent import Checkpoint
     from avlen_core.agent.locating import locate
-    from avlen_core.audio.resampling import read_audio
+    from avlen_core.audio.joint_stereo import with_delay_restored
+    from avlen_core.audio.resampling import is_lossy, read_audio
     from avlen_core.types import Ears
 
     checkpoint = Checkpoint.load(arguments.checkpoint, needed=["listener", "recogniser"])
-    found = []
+    ears, found = Ears(arguments.spacing), []
     for file in arguments.files:
         audio = read_audio(parsing.path(file))
         if len(audio) != 2:
             kind = "is mono" if len(audio) == 1 else f"has {len(audio)} channels"
             raise UserError(f"{file} {kind}: a direction takes two channels, left then right")
-        found.append((file, locate(audio, Ears(arguments.spacing), checkpoint)))
+        if is_lossy(parsing.path(file)):
+            audio = with_delay_restored(audio, ears)
+        found.append((file, locate(audio, ears, checkpoint)))
     lines = [f"{printable(file)}: {_in_words(location)}" for file, location in found]
     rows = [{"file": file, **location._asdict()} for file, location in found]
     parsing.show(arguments, rows, "\n".join(lines))

@@ -48,6 +48,7 @@ def test_one_delay_means_another_bearing_at_another_spacing(avlen, save, rng, sp
         ("a.flac", 44_100, "PCM_24", 1),
         ("a.wav", 48_000, "FLOAT", 1),
         ("ä b.ogg", 22_050, None, 1),
+        ("flattened.ogg", 16_000, None, 1),
         ("loud.wav", 16_000, None, 6),
         ("quiet.wav", 16_000, None, 0.1),
     ],

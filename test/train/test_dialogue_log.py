@@ -65,10 +65,10 @@ def test_a_bad_line_is_named(log, line, cause):
 
 def test_fine_tuning_teaches_new_words_and_keeps_the_old(avlen, log, tmp_path):
     with log.open("a") as file:
-        print(json.dumps({"answer": "hard to port", "moves": ["left", "left", "left"]}), file=file)
+        print(json.dumps({"answer": "to the lighthouse", "moves": ["right", "forward"]}), file=file)
     tuning = "--from", "shipped", "--recipe", "fine-tune", "--dialogue", log, "--scale", 0.15
     avlen("train", *tuning, "--out", tuned := tmp_path / "tuned")
-    texts = "hard to port", "two steps, then right"
+    texts = "to the lighthouse", "two steps, then right"
     before, after = (avlen("follow", *texts, *x) for x in ((), ("--checkpoint", tuned)))
-    assert before[0]["actions"] != after[0]["actions"] == ["left"] * 3
+    assert before[0]["actions"] != after[0]["actions"] == ["right", "forward"]
     assert before[1]["actions"] == after[1]["actions"] == ["forward", "forward", "right"]

@@ -22,6 +22,7 @@ from avlen_core.world_options import WorldOptions
 
 EPISODES_IN_A_ROW = 10
 _DRAWS_TO_TRY = 200
+_GLB_HEADER = 12
 
 
 class HabitatScenes(World):
@@ -79,12 +80,23 @@ class HabitatScenes(World):
 
     def _survey(self, path: Path) -> Survey:
         options = self._options
+        _check_whole(path)
         sight = HabitatSight(habitat(options.interpreter), str(path), options.scene_dataset)
         return Survey(sight, self._sources[path])
 
     def _given(self, scene: Path) -> Sources:
         path = Path(self._options.sources) if self._options.sources else sources_beside(scene)
         return read_sources(path) if self._options.sources or path.exists() else Sources()
+
+
+def _check_whole(path: Path) -> None:
+    """habitat-sim takes a minute to give up on a GLB that is cut short."""
+    if path.suffix.lower() == ".glb" and path.is_file():
+        with path.open("rb") as file:
+            head = file.read(_GLB_HEADER)
+        whole = max(int.from_bytes(head[8:], "little"), _GLB_HEADER) <= path.stat().st_size
+        if not (head.startswith(b"glTF") and whole):
+            raise UserError(f"{path} is not a GLB file, or is cut short")
 
 
 def _scenes(path: Path) -> list[Path]:

@@ -73,16 +73,16 @@ class Talker:
     def no_direction(self) -> str:
         """Chat, noise, a place that the robot cannot know, or only where not to go."""
         kind = self.rng.random()
-        if kind < 0.06:
+        if kind < 0.08:
             return gibberish(self.rng)
-        if kind < 0.26:
+        if kind < 0.3:
             text = say("elsewhere", self.rng)
             return dressed(Phrase(text, is_order=False), self.rng)
-        if kind < 0.34:
+        if kind < 0.38:
             move = self._move()
             wrong = self._say(move.kind, move)
             text = say("only_negated", self.rng, wrong=wrong, wrong_ing=gerund(wrong))
-            if kind < 0.28 and (place := self._place(move)):
+            if kind < 0.32 and (place := self._place(move)):
                 text = f"{say('it_is_not', self.rng)} {place}"
         else:
             text = say("chat", self.rng)
@@ -198,7 +198,8 @@ class Talker:
         phrase, actions = self._order(move), list(move.actions)
         is_familiar, grounded_from = rng.random() < 0.25, None
         if move.kind == "onward":
-            text = f"{phrase.text} {say('until', rng)}"
+            # Alone, "walk past the stairs" would give no direction.
+            text = f"{say('straight_on', rng)} {say('until', rng)}"
         elif kind < 0.3:
             text = f"{phrase.text} {say('bound_for', rng)}"
         else:

@@ -13,7 +13,12 @@ _KEY_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 _SHORTHAND = {
     **{"you": "(u|ya)", "your": "(ur|you|you're|yr)", "right": "(rite|wright|rght|rt)"},
     **{"forward": "(fwd|foward|forword|froward)", "straight": "(strait|str8|straigt|strate)"},
-    **{"through": "(thru|threw|trough)", "to": "(too|2)", "two": "(too|to)", "then": "(than|n)"},
+    **{
+        "through": "(thru|threw|trough)",
+        "to": "(too|2)",
+        "two": "(too|to|tow)",
+        "then": "(than|n)",
+    },
     **{"and": "(n|an|nd)", "around": "(round|arround|aroud)", "the": "(teh|da)", "is": "be"},
     **{"left": "(lft|lef|leff)", "are": "(r|be)", "behind": "(behing|behid)", "past": "passed"},
 }
@@ -53,6 +58,9 @@ def gibberish(rng: np.random.Generator) -> str:
         if kind < 0.5:
             syllable = "(b|d|f|g|k|l|m|n|p|r|s|t|v|z|ch|sh|j|)(a|e|i|o|u|ai|ou)(|||n|r|s|k)"
             return expand(syllable * int(rng.integers(1, 4)), rng)
+        if kind > 0.9:
+            row, start = _KEY_ROWS[rng.integers(3)], rng.integers(3)
+            return row[start : start + rng.integers(4, 9)]
         keys = _MARKS if kind < 0.7 else _KEY_ROWS[1] if kind < 0.8 else string.ascii_lowercase
         return "".join(rng.choice(list(keys), rng.integers(1, 8)))
 

@@ -87,13 +87,17 @@ onward: |
   (keep|keep on|continue|carry on|just keep) (going|going|walking|moving|driving|rolling|heading on)( <ahead>| that way| this way| in that direction| the same way| as you are|||)
   (carry on|continue|proceed|advance|go on|push on|keep on|move on|move along|keep straight|stay straight|keep at it|press ahead|forge ahead)
   (<go>|keep going|continue|stay) (in the same direction|in this direction|the way you're facing|the way you are going|in the direction you're facing|the same way|on this path|on that heading|on your current course)
-  (go|walk|move|drive|go on ahead|get going|start walking|get moving|walk on|keep to the middle)
+  (go on ahead|get going|start walking|get moving|walk on|keep to the middle)
   (hold|keep|maintain|stay) (your|this|the) (course|heading|direction)
   <go> <ahead> (for a while|for a bit|some more|a little further|a ways|from here|from there|for some time)
   (<go> (down|along|up|straight down|straight along|on down)|follow) (the|this|that) (hall|hallway|corridor|passage|path|aisle)
   (<go> (across|straight across|straight through)|cross) (the|this) room
 onward_bare: |
+  (forward|straight|straight ahead|go|walk|move|drive)
   (forward|forward|straight|straight|straight ahead|straight on|ahead|forwards|onward|further|dead ahead|full speed ahead|same direction|in front of you|up ahead|fwd)
+straight_on: |
+  <go> (forward|straight|straight ahead|ahead|straight on|forwards)
+  (keep going|keep walking|keep going straight|<go> down the (hall|hallway|corridor))
 where_ahead: |
   (||just |right |straight |directly |somewhere |further |up |dead )(ahead|ahead of you|in front of you|in front)
   (straight on|further on|farther along|a bit further|further down|straight down there|at (your |)(twelve|12) o'clock|the way you're facing|in the direction you are going)

@@ -71,6 +71,7 @@ other_thing: |
 
 # What the robot cannot place, though it is meant as guidance.
 elsewhere: |
+  (go|walk|head|move|continue) (to|past|into|through|towards|up|down|out of) <strange>
   (<go> (to|to|into|towards|toward|past|through|over to|out of|up|down|around|behind|under|inside|back to)|find|enter|exit|leave|approach|head for|check|try|look in|search|pass|look for|follow|climb|get to) <strange>
   (<it_is>|it's|it is) (in|in|near|by|next to|inside|under|behind|past|at|on|beside|outside|left of|to the right of|in front of) <strange>
   <go> (to|to|towards|into) (<noun>|<room>|<object>|sleep|work|London|Paris|town|John|Mary's room|room 12|room B)
