@@ -141,13 +141,12 @@ class SpokenGuide:
 
     @torch.no_grad()
     def next_action(self) -> Action | None:
-        inputs = self._anchors.follower_inputs(self._memory.lattice, self._last)
-        inputs["previous"] = np.array(BEGIN if self._last is None else int(self._last))
-        logits, pointer, self._reading = self._follower(
-            self._reading, **batch_for(self._follower, [inputs])
-        )
-        reply, meant = Reply(int(logits.argmax())), int(pointer.argmax())
-        if self._last is None and meant < NO_LANDMARK and not inputs["anchors"][meant].any():
+        reply, meant, unseen, reading = self._step()
+        if self._last is None and unseen:
+            self._anchors = Anchors(self._memory.lattice, self._follower.sides, named=meant)
+            reply, meant, unseen, reading = self._step()
+        self._reading = reading
+        if self._last is None and unseen:
             # πl would guess that the thing is ahead, but the robot must not set off on a guess.
             reply = Reply.NOT_UNDERSTOOD
             self.refusal = f"I have not seen any {LANDMARKS[meant].replace('_', ' ')} yet"
@@ -157,3 +156,13 @@ class SpokenGuide:
             self.refusal = "I found no direction in that"
         self._last = None if reply in (Reply.DONE, Reply.NOT_UNDERSTOOD) else Action(reply)
         return self._last
+
+    def _step(self) -> tuple[Reply, int, bool, Reading]:
+        """The reply, the landmark meant, whether that is not on the map, and πl's next state."""
+        inputs = self._anchors.follower_inputs(self._memory.lattice, self._last)
+        inputs["previous"] = np.array(BEGIN if self._last is None else int(self._last))
+        batch = batch_for(self._follower, [inputs])
+        logits, pointer, reading = self._follower(self._reading, **batch)
+        meant = int(pointer.argmax())
+        unseen = meant < NO_LANDMARK and not inputs["anchors"][meant].any()
+        return Reply(int(logits.argmax())), meant, unseen, reading

@@ -19,6 +19,7 @@ SECTORS = 8
 NO_LANDMARK = len(LANDMARKS)
 SIDES = (Action.LEFT, Action.RIGHT)
 _EXTENT = 1.3
+_SURE, _POSSIBLE = 0.3, 0.12
 _CROP = slice(RADIUS - 3, RADIUS + 3)
 
 
@@ -75,15 +76,18 @@ class Anchors:
 
     With `sides` there are also the nearest on the left and on the right. Where none is known,
     the robot turns to look, and the latest takes its place.
+
+    To be told of a thing is evidence that it is there, so less is asked of the `named` label.
     """
 
-    def __init__(self, lattice: Lattice, sides: bool = False) -> None:
-        self._first = self._latest = _choose(lattice)
+    def __init__(self, lattice: Lattice, sides: bool = False, named: int | None = None) -> None:
+        self._named = named
+        self._first = self._latest = _choose(lattice, named=named)
         self._beside = [_choose(lattice, side) for side in SIDES if sides]
 
     def follower_inputs(self, lattice: Lattice, last_action: Action | None) -> dict[str, Array]:
         if last_action in SIDES:
-            self._latest = _choose(lattice)
+            self._latest = _choose(lattice, named=self._named)
         known: dict[tuple[bytes, bool], Array] = {}
         first, latest, *beside = (
             _describe(chosen, lattice, known)
@@ -96,7 +100,9 @@ class Anchors:
         }
 
 
-def _choose(lattice: Lattice, side: Action | None = None) -> dict[int, tuple[Array, bool]]:
+def _choose(
+    lattice: Lattice, side: Action | None = None, named: int | None = None
+) -> dict[int, tuple[Array, bool]]:
     """By label: rows of the map's things, and whether they are in view."""
     scores, things = lattice.map.thing_scores(), lattice.map.things
     forward, left = lattice.pose.to_local(*things.centres.T)
@@ -105,8 +111,13 @@ def _choose(lattice: Lattice, side: Action | None = None) -> dict[int, tuple[Arr
         confidence = confidence * lies_to(side, forward, left)
     in_view = things.rows[:, LAST_SEEN] == lattice.map.views
     chosen = {}
-    for label in np.unique(best[confidence > 0.3]):
-        known = np.flatnonzero((best == label) & (confidence > 0.3))
+    found = {x: (best == x) & (confidence > _SURE) for x in np.unique(best[confidence > _SURE])}
+    if named is not None and named not in found:
+        likeness = scores[:, named]
+        if (possible := likeness > max(_POSSIBLE, likeness.max(initial=0) / 2)).any():
+            found[named] = possible
+    for label, mask in found.items():
+        known = np.flatnonzero(mask)
         visible = confidence[known[in_view[known]]].sum() > 0.6
         rows = known[in_view[known]] if visible else known
         chosen[label] = rows[_nearest_cluster(forward[rows], left[rows], confidence[rows])], visible
