@@ -14,8 +14,10 @@ endif
 demo: setup
 	$(BIN)/avlen ros sim --episodes 3 --video demo.mp4
 
+# The robot's reflexes are tested against deadlines, so those tests get the machine to themselves.
 test: setup
-	$(BIN)/pytest
+	$(BIN)/pytest -n 2 --dist loadfile -m "not reflexes"
+	$(BIN)/pytest -m reflexes
 
 # open_clip needs a torchvision built for its PyTorch, so pip picks the pair in a place apart.
 test-clip:

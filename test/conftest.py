@@ -21,6 +21,9 @@ from avlen_core.sim.seeds import Stream, generator
 os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
 if os.environ.get("ROS_DISTRO") == "humble":
     os.environ["ROS_LOCALHOST_ONLY"] = "1"
+if worker := os.environ.get("PYTEST_XDIST_WORKER"):
+    # No namespace keeps two simulators' /clock apart.
+    os.environ["ROS_DOMAIN_ID"] = str(70 + int(worker.removeprefix("gw")))
 torch.set_num_threads(1)
 settings.register_profile("seeded", derandomize=True, max_examples=30, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -13,6 +13,7 @@ from upstream import environment_with
 from avlen_core.types import Action, Pose
 
 PROMPTLY = 0.3
+pytestmark = pytest.mark.reflexes
 
 
 @pytest.fixture(scope="module")

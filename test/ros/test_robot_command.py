@@ -26,6 +26,8 @@ from avlen_ros import conversions
 Result = FindSound.Result
 DEPTH = "camera/camera/aligned_depth_to_color/image_raw"
 
+pytestmark = pytest.mark.reflexes
+
 
 def avlen_ros(robot, verb, *arguments, **popen):
     where = "--config", robot.file, "--namespace", robot.space
