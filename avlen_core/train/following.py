@@ -36,7 +36,7 @@ _CHATS_PER_HOUSE = 40
 _PEOPLE_PER_HOUSE = 16
 _BATCHES_PER_HOUSE = 10
 _SHARE_WITH_SCENES = 0.38
-_SHARE_FROM_A_LOG = 0.15
+_LOGGED_PER_BATCH = 24
 _TEXTS_AT_A_TIME = 40
 
 
@@ -77,15 +77,12 @@ def grammar_lessons(
             for lesson in _encoded(model, [x for x in pairs if not is_held_out(x[0].text)]):
                 (walked if lesson.scenes else spoken).append(lesson)
         count = _BATCHES_PER_HOUSE * _BATCH
-        stores: list[Sequence[Lesson]]
         stores = [walked if x < _SHARE_WITH_SCENES else spoken for x in rng.random(count)]
-        if logged:
-            share = round(_SHARE_FROM_A_LOG * count)
-            stores[:share] = [logged] * share
         drawn = sorted((x[int(rng.integers(len(x)))] for x in stores), key=lambda x: len(x.text))
         # Texts of like length share a batch, which saves padding.
         for start in rng.permutation(_BATCHES_PER_HOUSE) * _BATCH:
-            yield drawn[start : start + _BATCH]
+            taught = [logged[k] for k in rng.permutation(len(logged))[:_LOGGED_PER_BATCH]]
+            yield drawn[start : start + _BATCH] + taught * (_LOGGED_PER_BATCH // (len(taught) or 1))
 
 
 def _encoded(model: DefaultModel, pairs: list[tuple[Instruction, Scenes]]) -> Iterator[Lesson]:

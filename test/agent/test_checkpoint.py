@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
 import torch
@@ -69,3 +70,13 @@ def test_without_a_query_policy_the_trigger_is_a_fixed_one(folder):
     assert Agent.load(folder).trigger == "before-stop"
     with pytest.raises(UserError, match="no learned trigger"):
         Agent.load(folder, "learned")
+
+
+def test_a_follower_without_layers_or_sides_still_loads_and_follows(checkpoint, tmp_path):
+    sizes = checkpoint.config.sizes | {"follower": {"text_width": 384, "width": 192}}
+    plain = Checkpoint(replace(checkpoint.config, sizes=sizes))
+    parts = {key.split(".")[0] for key in plain.model.follower.state_dict()}
+    assert parts.isdisjoint({"relate", "side"})
+    plain.save(tmp_path, plain.model.NETWORKS)
+    outlook = Agent.load(tmp_path).foresee("turn left")
+    assert len(outlook.path) == len(outlook.actions) + 1

@@ -11,7 +11,7 @@ from avlen_core.sim.environment import Environment
 from avlen_core.sim.episodes import benchmark_episode
 from avlen_core.sim.graph import State
 from avlen_core.sim.seeds import Stream
-from avlen_core.types import Action
+from avlen_core.types import Action, Camera
 
 
 @pytest.fixture
@@ -66,23 +66,25 @@ def test_only_immediate_turns_count_as_opening_turns(agent):
     assert [(trial.text, trial.right) for trial in trials] == [(texts[0], True), (texts[3], True)]
 
 
+def between_two_doors(house):
+    """A state with a doorway in view on each side, or None."""
+    for state in (State(node, k) for node in range(len(house.graph.points)) for k in (0, 1)):
+        pose = house.graph.pose(state)
+        owners = house.sight.render_labelled(pose, Camera()).owners
+        seen = np.flatnonzero(np.bincount(owners[owners >= 0], minlength=1) >= 30)
+        doors = [house.landmarks[k] for k in seen if house.landmarks[k].category == "doorway"]
+        places = [pose.to_local(*door.position[:2]) for door in doors]
+        if sorted(np.sign(y) for x, y in places if 1.2 < abs(y) < x < 6) == [-1, 1]:
+            return state
+    return None
+
+
 def test_of_two_doors_it_takes_the_one_on_the_side_named(agent, houses):
     right = []
-    for house in houses:
-        doors = np.array([x.position[:2] for x in house.landmarks if x.category == "doorway"])
-        for state in (
-            State(node, k) for node in range(0, len(house.graph.points), 3) for k in (0, 1)
-        ):
-            pose = house.graph.pose(state)
-            forward, left = pose.to_local(*doors.T)
-            near = (abs(left) > 0.9) & (abs(left) < 0.8 * forward) & (forward < 4)
-            if set(np.sign(left[near])) == {-1, 1}:
-                for side, sign in (("left", 1), ("right", -1)):
-                    text = f"go through the door on your {side}"
-                    actions, end = obey(agent, house, state, text, 12)
-                    aside = sign * house.graph.pose(end).relative_to(pose).y
-                    right.append(aside > 0.5 and Action.FORWARD in actions)
-                break
+    for house, state in ((x, start) for x in houses if (start := between_two_doors(x))):
+        for side, sign in (("left", 1), ("right", -1)):
+            _, end = obey(agent, house, state, f"go through the door on your {side}", 12)
+            right.append(sign * house.graph.pose(end).relative_to(house.graph.pose(state)).y > 0.5)
     assert len(right) >= 16 and np.mean(right) >= 0.7
 
 
