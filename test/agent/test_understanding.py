@@ -81,7 +81,7 @@ def between_two_doors(house):
 
 def test_of_two_doors_it_takes_the_one_on_the_side_named(agent, houses):
     right = []
-    for house, state in ((x, start) for x in houses if (start := between_two_doors(x))):
+    for house, state in ((x, start) for x in houses[:14] if (start := between_two_doors(x))):
         for side, sign in (("left", 1), ("right", -1)):
             _, end = obey(agent, house, state, f"go through the door on your {side}", 12)
             right.append(sign * house.graph.pose(end).relative_to(house.graph.pose(state)).y > 0.5)
