@@ -57,10 +57,10 @@ class _HubModel(TextEncoder):
         # What is cached is used as it is. Asking the hub would stall a robot that has no network.
         for offline in (True, False):
             try:
-                options = {"pretrained_model_name_or_path": source, "local_files_only": offline}
-                self._tokenizer: Any = transformers.AutoTokenizer.from_pretrained(**options)
+                options: dict[str, Any] = {"local_files_only": offline}
+                self._tokenizer: Any = transformers.AutoTokenizer.from_pretrained(source, **options)
                 self._model: Any = transformers.AutoModel.from_pretrained(
-                    **options, use_safetensors=True
+                    source, **options, use_safetensors=True
                 )
                 break
             except (OSError, ValueError) as error:
