@@ -59,16 +59,19 @@ class Agent:
     again from the same place.
 
     `trigger` is when to ask. By default that is πq, or `before-stop` if the checkpoint has no πq.
+    With `tuned` false, every network runs in PyTorch: slower, but hooks and debuggers see it.
     """
 
-    def __init__(self, checkpoint: Checkpoint, trigger: str | None = None) -> None:
+    def __init__(
+        self, checkpoint: Checkpoint, trigger: str | None = None, *, tuned: bool = True
+    ) -> None:
         has_asker = "asker" in checkpoint.model.trained
         self.trigger = trigger or ("learned" if has_asker else "before-stop")
         if self.trigger not in TRIGGER_NAMES:
             raise unknown_name("trigger", self.trigger, TRIGGER_NAMES)
         if self.trigger == "learned" and not has_asker:
             raise UserError("this checkpoint has no learned trigger: choose a fixed one")
-        self.model = checkpoint.model
+        self.model, self._tuned = checkpoint.model, tuned
         self.reset()
 
     @classmethod
@@ -85,6 +88,7 @@ class Agent:
     ) -> None:
         """Begin a search. `category` names the target, as an object or as its sound."""
         self._search = self.model.begin(rig or Rig(), self.model.target(category), budget)
+        self._search.tuned = self._tuned
         # Separate streams: with one seed, πg acts alike under every trigger until the first query.
         self._rng, self._trigger_rng = np.random.default_rng(seed).spawn(2)
         make_trigger = TRIGGERS.get(self.trigger)
@@ -196,7 +200,7 @@ class Agent:
         if self._fixed_trigger:
             return self._fixed_trigger(moment)
         inputs = self.model.asker_inputs(self._search, appraisal, moment)
-        return self.model.wants_to_ask(inputs, self._trigger_rng)
+        return self.model.wants_to_ask(inputs, self._trigger_rng, self._tuned)
 
 
 def _check(observation: Observation, rig: Rig) -> None:

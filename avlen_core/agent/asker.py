@@ -14,6 +14,7 @@ from avlen_core.agent.triggers import Moment
 from avlen_core.types import Action, Array
 
 _REACHES = np.array([0.5, 1.5, 2.5, 4.5, 8.5])
+_ONE_HOT = np.eye(len(Action))
 FEATURES = 2 * len(Action) + len(_REACHES) + SCALARS + 9
 
 
@@ -29,14 +30,14 @@ def asker_features(moment: Moment, goal: Array, distances: Array, hearing: Array
         special.entr(goal).sum() / 3 - 1,
         goal.max(),
         math.log1p(min(float(goal @ distances), 50)) - 1.5,
-        special.logit(np.clip(within[0], 0.01, 0.99)) / 3,
+        special.logit(min(max(within[0], 0.01), 0.99)) / 3,
         moment.queries_left == 1,
         moment.queries_left == 2,
         0 if since is None else 3 / max(since, 3),
         since is None,
         math.log1p(min(moment.step, 150)) / 2 - 1.5,
     ]
-    parts = np.eye(len(Action))[moment.action], moment.chances, within, hearing, others
+    parts = _ONE_HOT[moment.action], moment.chances, within, hearing, others
     return np.concatenate(parts, dtype="f4")
 
 
@@ -56,3 +57,7 @@ class Asker(nn.Module):
         """(B, 2) logits of going on and of asking."""
         ask = self.layers(features) + features[:, : len(Action)] @ self.by_action[:, None]
         return torch.cat([torch.zeros_like(ask), ask], 1).float()
+
+    def infer(self, features: Tensor) -> tuple[Tensor]:
+        """(B,) the chance of asking."""
+        return (self(features).softmax(1)[:, 1],)

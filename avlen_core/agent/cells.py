@@ -54,3 +54,11 @@ def row_at(cells: Cells, x: float, y: float, create: bool) -> int:
             cells.keys[row, 0], cells.keys[row, 1] = i, j
             cells.values[row] = 0
     return int(row)
+
+
+@njit(cache=True, fastmath=True, error_model="numpy")
+def find_row(row_of: Array, keys: Array, size: float, x: float, y: float) -> int:
+    """`row_at` that never creates. Bare arrays spare inner loops the tuple's reference counts."""
+    i, j = math.floor(x / size + 0.5), math.floor(y / size + 0.5)
+    row = row_of[np.uint32(i & _WRAP - 1), np.uint32(j & _WRAP - 1)]
+    return int(np.int64(row)) if (keys[row, 0] == i) & (keys[row, 1] == j) else -1

@@ -19,8 +19,9 @@ from avlen_core.agent.memory import Memory
 from avlen_core.agent.model import ORACLE, Appraisal, Model, Viewer
 from avlen_core.agent.navigator import TEMPERATURE, Navigator, boredom
 from avlen_core.agent.recogniser import Recogniser
+from avlen_core.agent.runtime import Runner, run_plain, run_tuned
 from avlen_core.agent.search import Search
-from avlen_core.agent.tensors import batch_for
+from avlen_core.agent.tensors import stacked
 from avlen_core.agent.triggers import Moment
 from avlen_core.types import Action, Array, Ears, Observation, Pose, Rig
 
@@ -54,23 +55,26 @@ class DefaultModel(Model[Memory]):
         self, searches: Sequence[Search[Memory]], observations: Sequence[Observation]
     ) -> None:
         frames, audio, odometry = zip(*observations, strict=True)
-        views = self.segmenter.look(frames, [search.rig.camera for search in searches])
-        ears = [search.rig.ears for search in searches]
-        hearings = self.hear(audio, ears, [search.category for search in searches])
+        rigs, run = [search.rig for search in searches], _runner(searches)
+        views = self.segmenter.look(frames, [rig.camera for rig in rigs], run)
+        ears, targets = [rig.ears for rig in rigs], [search.category for search in searches]
+        hearings = hear(self.listener, self.recogniser, audio, ears, targets, run)
         for search, view, hearing, pose in zip(searches, views, hearings, odometry, strict=True):
             search.memory.see(view, search.own_pose(pose))
             search.memory.hear(hearing)
 
     def appraise(self, searches: Sequence[Search[Memory]]) -> list[Appraisal]:
         rows = [search.memory.navigator_inputs() for search in searches]
-        outputs = self.navigator(**batch_for(self.navigator, rows))
-        logits, goals = (output.numpy(force=True) for output in outputs)
+        logits, goals = _runner(searches)(self.navigator, stacked(rows))
         costs = [boredom(search.memory.repeats()) for search in searches]
         return [Appraisal(*row) for row in zip(rows, goals, logits, costs, strict=True)]
 
     def belief(self, search: Search[Memory], appraisal: Appraisal, odometry: Pose) -> Belief:
         chances = np.exp(appraisal.goal)
-        best = np.argsort(-chances, kind="stable")[:_PLACES_IN_BELIEF]
+        likely = np.flatnonzero(
+            chances >= np.partition(chances, -_PLACES_IN_BELIEF)[-_PLACES_IN_BELIEF]
+        )
+        best = likely[np.argsort(-chances[likely], kind="stable")[:_PLACES_IN_BELIEF]]
         places = np.stack(odometry.to_world(FORWARD.ravel()[best], LEFT.ravel()[best]), axis=1)
         return Belief.of(places, chances[best], search.memory.sound.category)
 
@@ -80,10 +84,12 @@ class DefaultModel(Model[Memory]):
         goal, distances = np.exp(appraisal.goal), search.memory.lattice.distances.ravel()
         return {"features": asker_features(moment, goal, distances, appraisal.inputs["scalars"])}
 
-    def wants_to_ask(self, inputs: dict[str, Array], rng: np.random.Generator) -> bool:
+    def wants_to_ask(
+        self, inputs: dict[str, Array], rng: np.random.Generator, tuned: bool = False
+    ) -> bool:
         # A draw, as in training: a chance of 0.2 a step means "soon", which argmax makes never.
-        logits = self.asker(**batch_for(self.asker, [inputs]))[0]
-        return bool(rng.random() < logits.softmax(0)[1])
+        [chances] = (run_tuned if tuned else run_plain)(self.asker, stacked([inputs]))
+        return bool(rng.random() < chances[0])
 
     def guide(self, search: Search[Memory], text: str) -> SpokenGuide:
         return SpokenGuide(self.follower, self.text_encoder([text])[0], search.memory)
@@ -100,3 +106,7 @@ class DefaultModel(Model[Memory]):
 
     def floor_plan(self, search: Search[Memory]) -> FloorPlan:
         return search.memory.map.floor_plan()
+
+
+def _runner(searches: Sequence[Search[Memory]]) -> Runner:
+    return run_tuned if len(searches) == 1 and searches[0].tuned else run_plain

@@ -8,10 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 from numba import njit
-from scipy import ndimage, special
 
 from avlen_core.agent.hearing import AUDIBLE_FROM, Hearing
-from avlen_core.agent.lattice import RADIUS, SIDE, Lattice
+from avlen_core.agent.lattice import FORWARD, LEFT, SIDE, Lattice
 from avlen_core.agent.listener import BEARINGS, PATH_LENGTHS, RANGES
 from avlen_core.categories import CATEGORIES
 from avlen_core.types import Array, Pose
@@ -22,13 +21,16 @@ _REACH = 26
 _FORWARD, _LEFT = np.mgrid[-_REACH : _REACH + 1, -_REACH : _REACH + 1]
 _BEARING = np.arctan2(_LEFT, _FORWARD) / math.tau * BEARINGS % BEARINGS
 _RANGE = np.interp(np.hypot(_FORWARD, _LEFT), RANGES, np.arange(len(RANGES)))
+_AHEAD, _ASIDE = FORWARD.ravel().astype(float), LEFT.ravel().astype(float)
 _BIN_AREAS = RANGES * np.gradient(RANGES)
+
+
+_PATH_BIN_WIDTHS = np.gradient(PATH_LENGTHS)
+_FADING = np.array([0.9, 0.5])
 
 
 class _Record(NamedTuple):
     pose: Pose
-    pictures: Array
-    """(2, 53, 53) log-likelihood of the source, and of the way to it, at 1 m around `pose`."""
     path_length: Array
 
 
@@ -38,6 +40,9 @@ class SoundEvidence:
     def __init__(self, category: str | None) -> None:
         self._told = category
         self._records: deque[_Record] = deque(maxlen=_KEPT)
+        self._pictures = np.zeros((_KEPT, *_BEARING.shape, 2), "f4")
+        """A ring of log-likelihoods of the source, and of the way to it, at 1 m around `_poses`."""
+        self._poses = np.zeros((_KEPT, 3))
         self._category_sum = np.zeros(len(CATEGORIES))
         self.seconds_heard = 0
         self.seconds_silent = 0
@@ -46,16 +51,15 @@ class SoundEvidence:
         if hearing.audible < AUDIBLE_FROM:
             self.seconds_silent += 1
             return
+        slot = self.seconds_heard % _KEPT
         self.seconds_heard += 1
         self.seconds_silent = 0
         self._category_sum += np.log(hearing.category + 1e-3)
         density = np.log(hearing.location / _BIN_AREAS + 1e-7)
-        location = ndimage.map_coordinates(density, [_BEARING, _RANGE], order=1, mode="grid-wrap")
         way = np.log(hearing.arrival / hearing.arrival.max() + 0.02)
-        arrival = np.interp(_BEARING, np.arange(BEARINGS), way, period=BEARINGS)
-        location[_REACH, _REACH], arrival[_REACH, _REACH] = density[:, 0].max(), 0
-        pictures = np.stack([location - location.max(), arrival]).astype("f4")
-        self._records.append(_Record(pose, pictures, hearing.path_length))
+        _draw(self._pictures[slot], density, way)
+        self._poses[slot] = pose
+        self._records.append(_Record(pose, hearing.path_length))
 
     @property
     def category(self) -> Array:
@@ -63,7 +67,9 @@ class SoundEvidence:
         if self._told:
             return np.eye(len(CATEGORIES))[CATEGORIES.index(self._told)]
         # Seconds of one sound share their errors, so n of them count as fewer than n.
-        return special.softmax(self._category_sum / max(self.seconds_heard, 1) ** 0.7)
+        logits = self._category_sum / max(self.seconds_heard, 1) ** 0.7
+        chances = np.exp(logits - logits.max())
+        return chances / chances.sum()
 
     @property
     def last_path_length(self) -> float:
@@ -79,19 +85,13 @@ class SoundEvidence:
         planes = np.zeros((PLANES, SIDE, SIDE), "f4")
         if not self._records:
             return planes
-        ages = np.arange(len(self._records))[::-1]
-        weights = np.stack([0.9**ages, 0.5**ages], axis=1)
-        weights /= weights.sum(axis=0)
-        for record, weight in zip(self._records, weights, strict=True):
-            _add_picture(
-                planes, record.pictures, np.array(lattice.pose.relative_to(record.pose)), weight
-            )
-        planes[:4] -= planes[:4].max(axis=(1, 2), keepdims=True)
-        planes[:4] = 1 + planes[:4] / 3
+        planes[:4] = _summed(
+            self._pictures, self._poses, self.seconds_heard, np.array(lattice.pose, float)
+        )
         last, earlier = self._records[-1], self._records[max(len(self._records) - 9, 0)]
         walks = [lattice.distances_from(r.pose.x, r.pose.y) for r in (last, earlier)]
-        recent = np.mean([record.path_length for record in list(self._records)[-3:]], axis=0)
-        density = recent / np.gradient(PATH_LENGTHS)
+        recent = sum(record.path_length for record in list(self._records)[-3:])
+        density = recent / _PATH_BIN_WIDTHS
         planes[4] = (
             1 + np.interp(walks[0], PATH_LENGTHS, np.log(density / density.max() + 1e-3)) / 3
         )
@@ -101,15 +101,46 @@ class SoundEvidence:
 
 
 @njit(cache=True, fastmath=True)
-def _add_picture(planes: Array, pictures: Array, pose: Array, weights: Array) -> None:
-    """Add a record's pictures to the first four planes. `pose` is the lattice's, in its frame."""
-    cos, sin = math.cos(pose[2]), math.sin(pose[2])
-    for i in range(SIDE):
-        for j in range(SIDE):
-            x = pose[0] + cos * (i - RADIUS) - sin * (j - RADIUS)
-            y = pose[1] + sin * (i - RADIUS) + cos * (j - RADIUS)
-            a = np.uint32(min(max(x, -_REACH), _REACH) + _REACH + 0.5)
-            b = np.uint32(min(max(y, -_REACH), _REACH) + _REACH + 0.5)
-            for kind in range(2):
-                planes[2 * kind, i, j] += weights[0] * pictures[kind, a, b]
-                planes[2 * kind + 1, i, j] += weights[1] * pictures[kind, a, b]
+def _draw(picture: Array, density: Array, way: Array) -> None:
+    """Interpolate (BEARINGS, ranges) `density` and (BEARINGS,) `way` onto the floor."""
+    for i in range(len(picture)):
+        for j in range(len(picture)):
+            bearing, ring = np.uint32(_BEARING[i, j]), np.uint32(_RANGE[i, j])
+            turn, out = _BEARING[i, j] - bearing, _RANGE[i, j] - ring
+            bearing, after = np.uint32(bearing % BEARINGS), np.uint32((bearing + 1) % BEARINGS)
+            beyond = np.uint32(min(ring + 1, len(RANGES) - 1))
+            near = (1 - turn) * density[bearing, ring] + turn * density[after, ring]
+            far = (1 - turn) * density[bearing, beyond] + turn * density[after, beyond]
+            picture[i, j, 0] = (1 - out) * near + out * far
+            picture[i, j, 1] = (1 - turn) * way[bearing] + turn * way[after]
+    picture[_REACH, _REACH, 0], picture[_REACH, _REACH, 1] = density[:, 0].max(), 0
+    picture[..., 0] -= picture[..., 0].max()
+
+
+@njit(cache=True, fastmath=True, error_model="numpy")
+def _summed(pictures: Array, poses: Array, heard: int, pose: Array) -> Array:
+    """(4, SIDE, SIDE) around `pose`: each kind of picture, with each rate of fading."""
+    sums, count = np.zeros((4, SIDE * SIDE), np.float32), min(heard, _KEPT)
+    totals = (1 - _FADING**count) / (1 - _FADING)
+    pixels = np.empty(SIDE * SIDE, np.int32)
+    for age in range(count - 1, -1, -1):
+        slot = (heard - 1 - age) % _KEPT
+        dx, dy, yaw = pose[0] - poses[slot, 0], pose[1] - poses[slot, 1], poses[slot, 2]
+        x0, y0 = math.cos(yaw) * dx + math.sin(yaw) * dy, math.cos(yaw) * dy - math.sin(yaw) * dx
+        cos, sin = math.cos(pose[2] - yaw), math.sin(pose[2] - yaw)
+        for k in range(SIDE * SIDE):
+            x, y = x0 + cos * _AHEAD[k] - sin * _ASIDE[k], y0 + sin * _AHEAD[k] + cos * _ASIDE[k]
+            a = np.int32(min(max(x, -_REACH), _REACH) + _REACH + 0.5)
+            b = np.int32(min(max(y, -_REACH), _REACH) + _REACH + 0.5)
+            pixels[k] = a * np.int32(2 * _REACH + 1) + b
+        slow, fast = (_FADING**age / totals).astype(np.float32)
+        picture = pictures[slot].reshape(-1, 2)
+        for k in range(SIDE * SIDE):
+            source, way = picture[np.uint32(pixels[k]), 0], picture[np.uint32(pixels[k]), 1]
+            sums[0, k] += slow * source
+            sums[1, k] += fast * source
+            sums[2, k] += slow * way
+            sums[3, k] += fast * way
+    for plane in sums:
+        plane[:] = np.float32(1) + (plane - plane.max()) / np.float32(3)
+    return sums.reshape(4, SIDE, SIDE)

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import torch
+import numpy as np
 
 from avlen_core.agent.listener import BEARINGS, RANGES, Listener, listener_inputs
 from avlen_core.agent.recogniser import Recogniser
-from avlen_core.agent.tensors import batch_for
+from avlen_core.agent.runtime import Runner, run_plain
+from avlen_core.agent.tensors import stacked
 from avlen_core.categories import CATEGORIES
 from avlen_core.types import Array, Ears
 
@@ -30,23 +31,19 @@ class Hearing(NamedTuple):
     """(len(PATH_LENGTHS),)"""
 
 
-@torch.no_grad()
 def hear(
     listener: Listener,
     recogniser: Recogniser,
     audio: Sequence[Array],
     ears: Sequence[Ears],
     targets: Sequence[str | None],
+    run: Runner = run_plain,
 ) -> list[Hearing]:
     """One `Hearing` for each (2, 16000) waveform. A target is the category to listen for."""
-    rows = [listener_inputs(*row) for row in zip(audio, ears, targets, strict=True)]
-    batch = batch_for(listener, rows)
-    logits, _, *where = listener(**batch)
-    audible = logits.sigmoid()
-    what = audible.new_zeros(len(rows), len(CATEGORIES))
+    batch = stacked([listener_inputs(*row) for row in zip(audio, ears, targets, strict=True)])
+    audible, arrival, location, path = run(listener, batch)
+    category = np.full((len(audible), len(CATEGORIES)), 1 / len(CATEGORIES), "f4")
     if (heard := audible >= AUDIBLE_FROM).any():
-        what[heard] = recogniser(batch["level"][heard])
-    category, arrival, location, path = (x.softmax(1).numpy(force=True) for x in (what, *where))
-    location = location.reshape(len(rows), BEARINGS, len(RANGES))
-    columns = audible.numpy(force=True), category, arrival, location, path
-    return [Hearing(*row) for row in zip(*columns, strict=True)]
+        [category[heard]] = run(recogniser, {"level": batch["level"][heard]})
+    location = location.reshape(len(audible), BEARINGS, len(RANGES))
+    return [Hearing(*row) for row in zip(audible, category, arrival, location, path, strict=True)]

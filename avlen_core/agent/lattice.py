@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 from numba import njit
 
-from avlen_core.agent.cells import Cells, row_at
+from avlen_core.agent.cells import Cells, find_row
 from avlen_core.agent.mapping import BUMPED, IS_WALL, STRENGTH, X0, X1, Y0, Y1, MetricMap
 from avlen_core.passages import CELLS, find_passages
 from avlen_core.types import Array, Pose
@@ -71,8 +71,7 @@ class Lattice:
 
         Returns positions in `rows`, flat indices of places, and distances.
         """
-        pairs = _places_near(self.map.things.values[rows], self.map.obstacles, np.array(self.pose))
-        return pairs[:, 0].astype(int), pairs[:, 1].astype(int), pairs[:, 2]
+        return _places_near(self.map.things.values, rows, self.map.obstacles, np.array(self.pose))
 
 
 def _closed_with_sidesteps(obstacles: Cells, pose: Array) -> Array:
@@ -122,13 +121,15 @@ def _closed_steps(obstacles: Cells, pose: Array, weakest: float = 0.0) -> Array:
 @_kernel
 def _seen(seen: Cells, pose: Array) -> Array:
     plane = np.zeros((SIDE, SIDE), np.float32)
+    size, row_of, keys, values, _ = seen
     cos, sin = math.cos(pose[2]), math.sin(pose[2])
     for i in range(SIDE):
         for j in range(SIDE):
             a, b = i - RADIUS, j - RADIUS
-            row = row_at(seen, pose[0] + cos * a - sin * b, pose[1] + sin * a + cos * b, False)
+            x, y = pose[0] + cos * a - sin * b, pose[1] + sin * a + cos * b
+            row = find_row(row_of, keys, size, x, y)
             if row >= 0:
-                plane[i, j] = seen.values[row, 0]
+                plane[i, j] = values[row, 0]
     return plane
 
 
@@ -157,29 +158,32 @@ def _spread(costs: Array, i0: int, j0: int) -> Array:
 
 
 @_kernel
-def _places_near(things: Array, obstacles: Cells, pose: Array) -> Array:
-    pairs = np.empty((16 * len(things), 3), np.float32)
-    count = 0
+def _places_near(
+    things: Array, rows: Array, obstacles: Cells, pose: Array
+) -> tuple[Array, Array, Array]:
+    indices, places = np.empty(16 * len(rows), np.int64), np.empty(16 * len(rows), np.int64)
+    distances, count = np.empty(16 * len(rows), np.float32), 0
     cos, sin = math.cos(pose[2]), math.sin(pose[2])
-    for index, thing in enumerate(things):
-        dx, dy = thing[X0] - pose[0], thing[Y0] - pose[1]
+    size, row_of, keys, values, _ = obstacles
+    for index, thing in enumerate(rows):
+        x0, y0, x1, y1 = things[thing, X0], things[thing, Y0], things[thing, X1], things[thing, Y1]
+        dx, dy = x0 - pose[0], y0 - pose[1]
         i0, j0 = math.floor(cos * dx + sin * dy), math.floor(cos * dy - sin * dx)
         for a in range(max(i0 - 1, -RADIUS), min(i0 + 2, RADIUS) + 1):
             for b in range(max(j0 - 1, -RADIUS), min(j0 + 2, RADIUS) + 1):
                 x, y = pose[0] + cos * a - sin * b, pose[1] + sin * a + cos * b
-                to_x = min(max(x, thing[X0]), thing[X1]) - x
-                to_y = min(max(y, thing[Y0]), thing[Y1]) - y
-                distance = math.hypot(to_x, to_y)
-                clear = distance < NEAR
-                along = 0.2
+                to_x, to_y = min(max(x, x0), x1) - x, min(max(y, y0), y1) - y
+                if to_x**2 + to_y**2 >= NEAR**2:
+                    continue
+                distance, along, clear = math.sqrt(to_x**2 + to_y**2), 0.2, True
                 # The last stretch is left out: a thing may hang on the wall.
                 while clear and along < distance - 0.09:
                     share = along / distance
-                    row = row_at(obstacles, x + share * to_x, y + share * to_y, False)
-                    clear = row < 0 or obstacles.values[row, IS_WALL] == 0
+                    row = find_row(row_of, keys, size, x + share * to_x, y + share * to_y)
+                    clear = row < 0 or values[row, IS_WALL] == 0
                     along += 0.08
                 if clear:
-                    pairs[count, 0], pairs[count, 2] = index, distance
-                    pairs[count, 1] = (a + RADIUS) * SIDE + b + RADIUS
+                    indices[count], distances[count] = index, distance
+                    places[count] = (a + RADIUS) * SIDE + b + RADIUS
                     count += 1
-    return pairs[:count]
+    return indices[:count], places[:count], distances[:count]

@@ -47,19 +47,9 @@ def _averaging(groups: Array) -> Tensor:
     return members / members.sum(0)
 
 
-class _DilatedConvolution(nn.Conv2d):
-    """Three taps over time, `gap` frames apart."""
-
-    def __init__(self, channels: int, gap: int) -> None:
-        super().__init__(channels, channels, (1, 3), padding=(0, gap), dilation=(1, gap))
-
-    def forward(self, planes: Tensor) -> Tensor:
-        if len(planes) > 1:
-            return super().forward(planes)
-        # For a batch of one, PyTorch's dilated kernel is slower on a CPU than this product.
-        gap, frames = self.dilation[1], planes.shape[-1]
-        taps = functional.pad(planes[0, :, 0], (gap, gap)).unfold(1, frames, gap).flatten(0, 1)
-        return functional.linear(taps.T, self.weight.flatten(1), self.bias).T[None, :, None]
+def _over_time(channels: int, gap: int) -> nn.Conv2d:
+    """Three taps, `gap` frames apart."""
+    return nn.Conv2d(channels, channels, (1, 3), padding=(0, gap), dilation=(1, gap))
 
 
 class Listener(nn.Module):
@@ -80,7 +70,7 @@ class Listener(nn.Module):
         # Convolutions over time. They are 2-D, of height 1, as those are the fast ones on a CPU.
         self.stem = nn.Conv2d(2 * BANDS, channels, (1, 4), (1, 2), (0, 1))
         self.blocks = nn.ModuleList(
-            nn.Sequential(nn.BatchNorm2d(channels), nn.ReLU(), _DilatedConvolution(channels, gap))
+            nn.Sequential(nn.BatchNorm2d(channels), nn.ReLU(), _over_time(channels, gap))
             for gap in (1, 3, 7)
         )
         self.mask = nn.Linear(channels, 2 * BANDS)
@@ -129,7 +119,7 @@ class Listener(nn.Module):
         sound = self.sound(torch.cat([*pooled, (peak[:, 0] + 45) / 15], 1))
         what = self.what(sound).float()
 
-        onset = relative - functional.pad(relative, (1, -1), "replicate")
+        onset = relative - torch.cat([relative[..., :1], relative[..., :-1]], 2)
         mask = self.mask(active).reshape(len(level), -1, BANDS).transpose(1, 2)
         mask = self.cell_weights[0] * change + self.cell_weights[1] * onset + mask
         with full_precision(mask):
@@ -139,6 +129,11 @@ class Listener(nn.Module):
             hidden = hidden + layer(hidden)
         arrival, location, path_length = self.where(hidden).float().split(self.sizes, 1)
         return what[:, 0], what[:, 1:], arrival, location, path_length
+
+    def infer(self, **inputs: Tensor) -> tuple[Tensor, ...]:
+        """The probabilities of `Hearing`'s fields, but for the category."""
+        audible, _, *where = self(**inputs)
+        return audible.sigmoid(), *(logits.softmax(1) for logits in where)
 
     def _cues(
         self, mask: Tensor, level_difference: Tensor, phase: Tensor, spacing: Tensor

@@ -5,17 +5,19 @@ from __future__ import annotations
 import math
 from collections import deque
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from numba import njit
 
 from avlen_core.agent import evidence
 from avlen_core.agent.hearing import AUDIBLE_FROM, Hearing
 from avlen_core.agent.lattice import FORWARD, LEFT, NEAR, RADIUS, SIDE, Lattice
 from avlen_core.agent.listener import BEARINGS
-from avlen_core.agent.mapping import STRENGTH, MetricMap
+from avlen_core.agent.mapping import PIXELS, STRENGTH, VOTES, MetricMap
 from avlen_core.agent.segmenter import View
-from avlen_core.categories import DOORWAY, SOUNDING_OBJECTS
+from avlen_core.agent.trail import Trail
+from avlen_core.categories import DOORWAY
 from avlen_core.types import MOVES, Action, Array, Camera, Pose
 
 PLANES = evidence.PLANES + 14
@@ -23,8 +25,8 @@ SCALARS = 8
 _HISTORY = 4
 RECENT = _HISTORY * len(Action) + BEARINGS
 _BUMP_METRES = 0.3
-_SAME_PLACE_METRES = 0.5
-_SAME_HEADING = math.radians(45)
+# For the first five planes of things: which of `_notable`'s scores, and how far it reaches.
+_LAYERS = ((0, 0.8), (0, 1.0), (0, NEAR), (1, 1.0), (2, 0.8))
 _RIM = np.hypot(FORWARD, LEFT) >= RADIUS
 
 
@@ -43,8 +45,7 @@ class Memory:
         self.pose = Pose()
         self.lattice = Lattice(self.map, self.pose)
         self.actions: list[Action] = []
-        self._visited: deque[tuple[float, float]] = deque(maxlen=500)
-        self._tried: deque[tuple[float, float, float, Action]] = deque(maxlen=500)
+        self._trail = Trail()
         self._advice: deque[_Advice] = deque(maxlen=5)
         self._arrival = np.zeros(BEARINGS)
 
@@ -54,9 +55,9 @@ class Memory:
         if self.actions[-1:] == [Action.FORWARD] and moved < _BUMP_METRES:
             self.map.add_bump(pose)
         if self.actions:
-            self._tried.append((*self.pose, self.actions[-1]))
+            self._trail.attempt(self.pose, self.actions[-1])
         self.pose = pose
-        self._visited.append((pose.x, pose.y))
+        self._trail.visit(pose)
         self.map.add_view(view, pose, self._camera)
         self.lattice = Lattice(self.map, pose, self._sidesteps)
 
@@ -94,17 +95,20 @@ class Memory:
 
     def repeats(self) -> Array:
         """(4,) how often each action has been taken from this place and heading."""
-        x, y, yaw, action = np.reshape(self._tried, (-1, 4)).T
-        here = np.hypot(x - self.pose.x, y - self.pose.y) < _SAME_PLACE_METRES
-        here &= np.cos(yaw - self.pose.yaw) > math.cos(_SAME_HEADING)
-        return np.bincount(action[here].astype(int), minlength=len(Action))
+        return self._trail.repeats(self.pose)
 
     def navigator_inputs(self) -> dict[str, Array]:
         """`Navigator.forward`'s arguments, without the batch axis."""
         lattice, sound = self.lattice, self.sound
-        others = [lattice.seen, self._visits(), np.minimum(lattice.distances, 50) / 15 - 1, _RIM]
-        planes: list[Any] = [lattice.closed, others, self._things(), self._detours()]
-        planes.append(sound.planes(lattice))
+        category, planes = sound.category, np.empty((PLANES, SIDE, SIDE), "f4")
+        planes[:2], planes[2], planes[3] = (
+            lattice.closed,
+            lattice.seen,
+            self._trail.visits(self.pose),
+        )
+        planes[4], planes[5] = np.minimum(lattice.distances, 50) / 15 - 1, _RIM
+        planes[6:12], planes[12:14] = self._things(category), self._detours()
+        planes[14:] = sound.planes(lattice)
         history = np.zeros((_HISTORY, len(Action)))
         for age, action in enumerate(self.actions[: -_HISTORY - 1 : -1]):
             history[age, action] = 1
@@ -113,38 +117,22 @@ class Memory:
             math.log1p(min(sound.seconds_heard, 40)) / 2,
             sound.seconds_silent == 0,
             math.log1p(min(sound.seconds_silent, 120)) / 3,
-            sound.category.max(),
-            sound.category[-1],
+            category.max(),
+            category[-1],
             math.log1p(sound.last_path_length) / 2,
             min(len(self._advice), 3) / 2,
         ]
         return {
-            "planes": np.concatenate(planes, dtype="f4"),
+            "planes": planes,
             "departures": lattice.departures,
             "scalars": np.array(scalars, "f4"),
             "recent": np.concatenate([history.ravel(), 2 * np.sqrt(self._arrival)], dtype="f4"),
         }
 
-    def _visits(self) -> Array:
-        forward, left = self.pose.to_local(*np.array(self._visited).T)
-        edges = np.arange(SIDE + 1) - RADIUS - 0.5
-        return np.log1p(np.histogram2d(forward, left, [edges, edges])[0].clip(max=20)) / 2
-
-    def _things(self) -> Array:
+    def _things(self, belief: Array) -> Array:
         """(6, SIDE, SIDE): what fits the sound (three reaches, and in sum), objects, doorways."""
-        scores, belief = self.map.thing_scores(), self.sound.category
-        objects = scores[:, : len(SOUNDING_OBJECTS)]
-        any_object = objects.sum(axis=1)
-        fit = np.sqrt(objects @ belief[:-1] + 0.3 * belief[-1] * any_object)
-        rows = np.flatnonzero(np.maximum(any_object, scores[:, DOORWAY]) > 0.1)
-        pair, place, distance = self.lattice.places_near(rows)
-        row = rows[pair]
-        planes = np.zeros((6, SIDE * SIDE))
-        layers = [(fit, 0.8), (fit, 1.0), (fit, NEAR), (any_object, 1.0), (scores[:, DOORWAY], 0.8)]
-        for plane, (score, reach) in zip(planes[:5], layers, strict=True):
-            np.maximum.at(plane, place, score[row] * (distance <= reach).astype(float))
-        planes[5] = np.tanh(np.bincount(place, fit[row] ** 2 * (distance <= 1.1), SIDE * SIDE) / 3)
-        return 2 * planes.reshape(-1, SIDE, SIDE)
+        rows, scores = _notable(self.map.things.rows, belief)
+        return _planes_of_things(scores, *self.lattice.places_near(rows))
 
     def _detours(self) -> Array:
         """(2, SIDE, SIDE) how far all advice, and the last, led out of the way to each place."""
@@ -155,3 +143,35 @@ class Memory:
             planes[1] = np.tanh(detour / 2)
             planes[0] += planes[1]
         return planes
+
+
+@njit(cache=True, fastmath=True, error_model="numpy")
+def _notable(things: Array, belief: Array) -> tuple[Array, Array]:
+    """Rows of the map's things, and (N, 3): their fit to the sound, any object, a doorway."""
+    rows, scores, count = np.empty(len(things), np.int64), np.empty((len(things), 3)), 0
+    for row in range(len(things)):
+        pixels, votes, fitting = things[row, PIXELS] + 1, 0.0, 0.0
+        for label in range(len(belief) - 1):
+            votes += things[row, VOTES + label]
+            fitting += things[row, VOTES + label] * belief[label]
+        doorway = things[row, VOTES + DOORWAY]
+        if max(votes, doorway) > 0.1 * pixels:
+            rows[count] = row
+            scores[count, 0] = math.sqrt((fitting + 0.3 * belief[-1] * votes) / pixels)
+            scores[count, 1], scores[count, 2] = votes / pixels, doorway / pixels
+            count += 1
+    return rows[:count], scores[:count]
+
+
+@njit(cache=True)
+def _planes_of_things(scores: Array, things: Array, places: Array, distances: Array) -> Array:
+    planes = np.zeros((6, SIDE * SIDE))
+    for k, place in enumerate(places):
+        for plane, (column, reach) in enumerate(_LAYERS):
+            if distances[k] <= np.float32(reach):
+                planes[plane, place] = max(planes[plane, place], 2 * scores[things[k], column])
+        if distances[k] <= np.float32(1.1):
+            planes[5, place] += scores[things[k], 0] ** 2
+    for place in np.flatnonzero(planes[5]):
+        planes[5, place] = 2 * math.tanh(planes[5, place] / 3)
+    return planes.reshape(6, SIDE, SIDE)

@@ -105,8 +105,10 @@ class Model(ABC, Generic[MemoryT]):
     ) -> dict[str, Array]: ...
 
     @abstractmethod
-    def wants_to_ask(self, inputs: dict[str, Array], rng: np.random.Generator) -> bool:
-        """πq's choice outside training."""
+    def wants_to_ask(
+        self, inputs: dict[str, Array], rng: np.random.Generator, tuned: bool = False
+    ) -> bool:
+        """πq's choice outside training. `tuned` is the search's."""
 
     @abstractmethod
     def guide(self, search: Search[MemoryT], text: str) -> Guide:

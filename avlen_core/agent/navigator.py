@@ -80,6 +80,8 @@ class Navigator(nn.Module):
             prospects = _prospects(goal.detach(), departures.flatten(2))
             return self.policy(torch.cat([prospects, around, scalars, recent], 1)), goal
 
+    infer = forward
+
 
 def _prospects(goal: Tensor, departures: Tensor) -> Tensor:
     """How much of the belief lies soon after each first step, and how much is right here."""

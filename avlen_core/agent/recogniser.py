@@ -34,3 +34,7 @@ class Recogniser(nn.Module):
         planes = torch.stack([relative, change, pitch], 1)
         hidden = self.layers(planes.contiguous(memory_format=torch.channels_last)).flatten(2)
         return self.decide(torch.cat([hidden.mean(2), hidden.amax(2)], 1)).float()
+
+    def infer(self, level: Tensor) -> tuple[Tensor]:
+        """The probabilities."""
+        return (self(level).softmax(1),)

@@ -49,6 +49,8 @@ class Search(Generic[MemoryT]):
         self._guidance: _Guidance | None = None
         self.ran_out_of_steps = False
         """Whether it was the horizon that ended the last answer."""
+        self.tuned = False
+        """Whether to compile the networks. That pays only while their weights stay the same."""
 
     @property
     def step(self) -> int:

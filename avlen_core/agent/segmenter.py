@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from numba import njit
 from torch import Tensor, nn
 from torch.nn import functional
 
-from avlen_core.agent.tensors import device_of
+from avlen_core.agent.runtime import Runner, run_plain
 from avlen_core.categories import LABELS
 from avlen_core.types import Array, Camera, Frame
 
@@ -60,21 +61,37 @@ def sample_picture(frame: Frame, camera: Camera) -> Picture:
     return Picture(frame.colour.reshape(-1, 3).take(pixels, axis=0), depth, points)
 
 
-def picture_tensor(pictures: Sequence[Picture]) -> Tensor:
+def picture_planes(pictures: Sequence[Picture]) -> Array:
     """(B, 8, 64, 64): colour, validity, log depth, its two slopes, and height above the floor."""
-    planes = np.zeros((8, len(pictures), SIZE, SIZE), "f4")
-    planes[:3] = np.stack([p.colour for p in pictures]).transpose(3, 0, 1, 2)
-    planes[:3] = planes[:3] * np.float32(1 / 64) - np.float32(2)
-    depth = np.stack([p.depth for p in pictures])
-    valid = depth > 0
-    log = np.log(np.maximum(depth, np.float32(0.1)))
-    planes[3], planes[4] = ~valid, (log - 1) * valid
-    planes[5, :, 1:] = np.tanh(12 * (log[:, 1:] - log[:, :-1])) * (valid[:, 1:] & valid[:, :-1])
-    planes[6, ..., 1:] = np.tanh(12 * np.diff(log)) * (valid[..., 1:] & valid[..., :-1])
-    planes[7] = (np.stack([p.points[2] for p in pictures]) - 1) * valid * 1.5
-    return (
-        torch.from_numpy(planes).permute(1, 0, 2, 3).contiguous(memory_format=torch.channels_last)
-    )
+    batch = np.zeros((len(pictures), 8, SIZE, SIZE), "f4")
+    for planes, (colour, depth, points) in zip(batch, pictures, strict=True):
+        log = np.log(np.maximum(depth, np.float32(0.1)))
+        _fill_planes(planes, colour, depth, log, points[2])
+        np.tanh(planes[5:7], out=planes[5:7])
+    return batch
+
+
+def picture_tensor(pictures: Sequence[Picture]) -> Tensor:
+    planes = torch.from_numpy(picture_planes(pictures))
+    return planes.contiguous(memory_format=torch.channels_last)
+
+
+@njit(cache=True)
+def _fill_planes(planes: Array, colour: Array, depth: Array, log: Array, height: Array) -> None:
+    one, steepness = np.float32(1), np.float32(12)
+    for v in range(SIZE):
+        for u in range(SIZE):
+            for k in range(3):
+                planes[k, v, u] = colour[v, u, k] / 64 - 2
+            if not depth[v, u] > 0:
+                planes[3, v, u] = 1
+                continue
+            planes[4, v, u] = log[v, u] - one
+            if v and depth[v - 1, u] > 0:
+                planes[5, v, u] = steepness * (log[v, u] - log[v - 1, u])
+            if u and depth[v, u - 1] > 0:
+                planes[6, v, u] = steepness * (log[v, u] - log[v, u - 1])
+            planes[7, v, u] = (height[v, u] - one) * 1.5
 
 
 def _layer(inputs: int, outputs: int, kernel: int, stride: int = 1) -> nn.Sequential:
@@ -108,9 +125,13 @@ class Segmenter(nn.Module):
         blocks = blocks.permute(0, 2, 3, 1).unflatten(-1, (2, -1))
         return blocks.transpose(2, 3).reshape(len(planes), SIZE // 2, SIZE // 2, len(LABELS))
 
-    @torch.no_grad()
-    def look(self, frames: Sequence[Frame], cameras: Sequence[Camera]) -> list[View]:
+    def infer(self, planes: Tensor) -> tuple[Tensor]:
+        """The probabilities."""
+        return (self(planes.contiguous(memory_format=torch.channels_last)).float().softmax(3),)
+
+    def look(
+        self, frames: Sequence[Frame], cameras: Sequence[Camera], run: Runner = run_plain
+    ) -> list[View]:
         pictures = [sample_picture(*pair) for pair in zip(frames, cameras, strict=True)]
-        planes = picture_tensor(pictures).to(device_of(self))
-        labels = self(planes).float().softmax(-1).numpy(force=True)
+        [labels] = run(self, {"planes": picture_planes(pictures)})
         return [View(*pair) for pair in zip(pictures, labels, strict=True)]

@@ -20,9 +20,12 @@ def full_precision(tensor: Tensor) -> AbstractContextManager[Any]:
     return torch.autocast(tensor.device.type, enabled=False)
 
 
+def stacked(rows: Sequence[Mapping[str, Array]]) -> dict[str, Array]:
+    """Rows of named arrays, as a batch."""
+    return {name: np.array([row[name] for row in rows]) for name in rows[0]}
+
+
 def batch_for(network: nn.Module, rows: Sequence[Mapping[str, Array]]) -> dict[str, Tensor]:
     """Stack rows of named arrays into a batch on the network's device."""
     device = device_of(network)
-    return {
-        name: torch.from_numpy(np.stack([row[name] for row in rows])).to(device) for name in rows[0]
-    }
+    return {name: torch.from_numpy(array).to(device) for name, array in stacked(rows).items()}

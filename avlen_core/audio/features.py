@@ -8,6 +8,7 @@ import numpy as np
 from numba import njit
 from scipy import fft
 
+from avlen_core.audio.framing import windowed_frames
 from avlen_core.types import SAMPLE_RATE, Array
 
 FRAMES = 80
@@ -21,6 +22,7 @@ FREQUENCIES = (np.arange(BINS) + 1) * SAMPLE_RATE / (2 * BINS)
 # Bands are one bin wide at the bottom, and widen about as the mel scale does.
 _EDGES = np.round(np.arange(BANDS + 1) + (BINS - BANDS) * np.linspace(0, 1, BANDS + 1) ** 3)
 BAND_OF_BIN = np.searchsorted(_EDGES, np.arange(BINS), side="right") - 1
+_BINS_IN_BAND = np.bincount(BAND_OF_BIN)[:, None].astype("f4")
 
 
 class BinauralFeatures(NamedTuple):
@@ -36,23 +38,31 @@ def binaural_features(audio: Array) -> BinauralFeatures:
     """Features of (2, 16000) samples, from frames of 16 ms every 12.5 ms."""
     padded = np.zeros((2, (FRAMES - 1) * _HOP + len(_WINDOW)), "f4")
     padded[:, :SAMPLE_RATE] = audio
-    frames = np.lib.stride_tricks.sliding_window_view(padded, len(_WINDOW), axis=1)[:, ::_HOP]
-    power, phase = _power_and_phase(fft.rfft(frames * _WINDOW))
-    left, right = power / np.bincount(BAND_OF_BIN)[:, None].astype("f4") + _SILENCE
+    spectra = fft.rfft(windowed_frames(padded, _WINDOW, _HOP))
+    power, phase = _power_and_phase(spectra.view("f4"))
+    left, right = power / _BINS_IN_BAND + _SILENCE
     return BinauralFeatures(10 * np.log10((left + right) / 2), 10 * np.log10(left / right), phase)
 
 
 @njit(cache=True, fastmath=True, error_model="numpy")
 def _power_and_phase(spectra: Array) -> tuple[Array, Array]:
+    """From (2, FRAMES, 2 * (BINS + 1)) real and imaginary parts."""
     power = np.zeros((2, BANDS, FRAMES), np.float32)
     phase = np.empty((2, BINS, FRAMES), np.float32)
+    parts = np.empty((4, FRAMES), np.float32)
     for k in range(BINS):
         for frame in range(FRAMES):
-            left, right = spectra[0, frame, k + 1], spectra[1, frame, k + 1]
-            left_power, right_power = left.real**2 + left.imag**2, right.real**2 + right.imag**2
-            power[0, BAND_OF_BIN[k], frame] += left_power
-            power[1, BAND_OF_BIN[k], frame] += right_power
-            cross = left * right.conjugate()
-            scale = 1 / np.sqrt(1.0 * left_power * right_power + 1e-30)
-            phase[0, k, frame], phase[1, k, frame] = cross.real * scale, cross.imag * scale
+            for part in range(4):
+                parts[part, frame] = spectra[part // 2, frame, 2 * k + 2 + part % 2]
+        band = BAND_OF_BIN[k]
+        for frame in range(FRAMES):
+            a, b, c, d = parts[0, frame], parts[1, frame], parts[2, frame], parts[3, frame]
+            left, right = a * a + b * b, c * c + d * d
+            power[0, band, frame] += left
+            power[1, band, frame] += right
+            scale = 1 / np.sqrt(1.0 * left * right + 1e-30)
+            phase[0, k, frame], phase[1, k, frame] = (
+                (a * c + b * d) * scale,
+                (b * c - a * d) * scale,
+            )
     return power, phase

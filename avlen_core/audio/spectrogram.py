@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import numpy as np
+from numba import njit
 from scipy import fft, signal
 
+from avlen_core.audio.framing import windowed_frames
 from avlen_core.types import Array
 
 SHAPE = (65, 26, 2)
@@ -15,10 +17,42 @@ _WINDOW = np.pad(signal.get_window("hann", 400), (_FFT - 400) // 2).astype("f4")
 
 def spectrogram(audio: Array) -> Array:
     """(frequency, time, ear) float32 of (2, samples): log(1 + the mean of 4×4 STFT magnitudes)."""
-    padded = np.pad(audio.astype("f4"), [(0, 0), (_FFT // 2, _FFT // 2)], mode="reflect")
-    frames = np.lib.stride_tricks.sliding_window_view(padded, _FFT, axis=1)[:, ::_HOP]
-    magnitude = np.abs(fft.rfft(frames * _WINDOW))
-    magnitude = np.pad(magnitude, [(0, 0), *((0, -n % _BLOCK) for n in magnitude.shape[1:])])
-    blocks = magnitude.reshape(2, -1, _BLOCK, magnitude.shape[2] // _BLOCK, _BLOCK)
-    pooled = np.einsum("etafb->fte", blocks) / _BLOCK**2
-    return np.ascontiguousarray(np.log1p(pooled))
+    padded = _mirrored_at_the_ends(audio.astype("f4", "C", copy=False))
+    spectra = fft.rfft(windowed_frames(padded, _WINDOW, _HOP))
+    return np.log1p(_block_means(spectra.view("f4")))
+
+
+@njit(cache=True)
+def _mirrored_at_the_ends(audio: Array) -> Array:
+    """`np.pad(mode="reflect")` by half a frame, which in NumPy takes a tenth of the whole time."""
+    half, length = _FFT // 2, audio.shape[1]
+    padded, period = np.empty((len(audio), length + _FFT), np.float32), max(2 * length - 2, 1)
+    for ear in range(len(audio)):
+        for k in range(length):
+            padded[ear, half + k] = audio[ear, k]
+        for k in range(1, half + 1):
+            inward = min(k % period, period - k % period)
+            padded[ear, half - k] = audio[ear, inward]
+            padded[ear, half + length - 1 + k] = audio[ear, length - 1 - inward]
+    return padded
+
+
+@njit(cache=True, fastmath=True, error_model="numpy")
+def _block_means(spectra: Array) -> Array:
+    """Of the magnitudes of (ear, time, real and imaginary parts). Zeros fill the last blocks."""
+    ears, times, bins = spectra.shape[0], spectra.shape[1], spectra.shape[2] // 2
+    means = np.empty((-(-bins // _BLOCK), -(-times // _BLOCK), ears), np.float32)
+    sums = np.empty(len(means) * _BLOCK, np.float32)
+    for ear in range(ears):
+        for block in range(means.shape[1]):
+            sums[:] = 0
+            for time in range(block * _BLOCK, min((block + 1) * _BLOCK, times)):
+                parts = spectra[ear, time]
+                for k in range(bins):
+                    sums[k] += np.sqrt(parts[2 * k] ** 2 + parts[2 * k + 1] ** 2)
+            for row in range(len(means)):
+                total = np.float32(0)
+                for k in range(_BLOCK):
+                    total += sums[row * _BLOCK + k]
+                means[row, block, ear] = total / _BLOCK**2
+    return means

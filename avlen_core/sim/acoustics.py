@@ -43,13 +43,16 @@ class HouseAcoustics:
     """`absorption` is (rooms, 2): the share of energy that surfaces take in each band."""
 
     def __init__(self, plan: Floorplan, absorption: Array) -> None:
-        self._ceiling = plan.ceiling
         self._bounds = np.array([room.bounds for room in plan.rooms], float)
-        self._absorption = absorption
+        self._boxes = np.insert(self._bounds, [2, 4], [0, plan.ceiling], axis=1).reshape(-1, 2, 3)
+        self._absorption, self._reflections = absorption, np.sqrt(1 - absorption)
         # A passage is a doorway taken in one direction; rows 2k and 2k + 1 are the same doorway.
         passages = [(door, step) for door in plan.doorways for step in (1, -1)]
         self._gaps = np.array([door[:4] for door, _ in passages], float).reshape(-1, 4)
         self._joins = np.array([door.rooms[::step] for door, step in passages], int).reshape(-1, 2)
+        self._entrances = [
+            np.flatnonzero(self._joins[:, 1] == k).tolist() for k in range(len(plan.rooms))
+        ]
         self._middles = np.array([door.point() for door, _ in passages]).reshape(-1, 2)
         self._openings = np.zeros((len(plan.rooms),) * 2)
         self._openings[tuple(self._joins.T)] = (self._gaps[:, 3] - self._gaps[:, 2]) * DOOR_HEIGHT
@@ -64,8 +67,7 @@ class HouseAcoustics:
         field = self._field(source)
         origin, listener = np.array(source, float), np.array([pose.x, pose.y, ear_height], float)
         room = self._room_at(pose.x, pose.y)
-        box = np.array([[*self._bounds[room, :2], 0], [*self._bounds[room, 2:], self._ceiling]])
-        reflection = np.sqrt(1 - self._absorption[room])
+        box, reflection = self._boxes[room], self._reflections[room]
         decay = np.minimum(self._decay[room], self._decay[field.room])
         if room == field.room:
             parts = [propagation.images(origin, listener, 0.0, np.ones(2), box, reflection, 2)]
@@ -103,12 +105,11 @@ class HouseAcoustics:
         opening = min(ways, key=lambda way: way[1] + math.dist(way[0], listener))[0]
         return opening[0], opening[1]
 
-    def _ways_in(self, room: int, field: _Field) -> Array:
-        return np.flatnonzero((self._joins[:, 1] == room) & (field.previous > -2))
+    def _ways_in(self, room: int, field: _Field) -> list[int]:
+        return [passage for passage in self._entrances[room] if field.previous[passage] > -2]
 
     def _room_at(self, x: float, y: float) -> int:
-        outside = np.maximum(self._bounds[:, :2] - (x, y), (x, y) - self._bounds[:, 2:])
-        return int(outside.max(axis=1).argmin())
+        return propagation.room_at(self._bounds, float(x), float(y))
 
     def _solve_field(self, source: Point) -> _Field:
         room = self._room_at(*source[:2])

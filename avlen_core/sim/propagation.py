@@ -65,6 +65,19 @@ def images(
 
 
 @_kernel
+def room_at(rooms: Array, x: float, y: float) -> int:
+    """Of (N, 4) rectangles, the one that a point is deepest in, or nearest to."""
+    best, least = 0, 1e30
+    for room in range(len(rooms)):
+        outside = max(
+            rooms[room, 0] - x, rooms[room, 1] - y, x - rooms[room, 2], y - rooms[room, 3]
+        )
+        if outside < least:
+            best, least = room, outside
+    return best
+
+
+@_kernel
 def walls_between(source: Array, listener: Array, rooms: Array) -> int:
     """How many walls the straight line between two different rooms crosses."""
     crossed = 0

@@ -29,16 +29,23 @@ class Source(NamedTuple):
 def heard_second(clip: Array, second: int, response: Array) -> Array:
     """(2, 16000) of the looped clip convolved with `response`, earlier reverberation included."""
     memory, half = response.shape[1], SAMPLE_RATE // 2
-    start = second * SAMPLE_RATE - memory
-    dry = clip.take(np.arange(max(start, 0), start + memory + SAMPLE_RATE), mode="wrap")
-    dry = np.concatenate([np.zeros(max(-start, 0), "f4"), dry])
     # Overlap-save in two halves makes four transforms each way, which SciPy runs as one in SIMD.
     rows = np.zeros((4, 1 << (memory + half - 1).bit_length()), "f4")
-    rows[:2, : memory + half] = dry[:-half], dry[half:]
+    for part in range(2):
+        _copy_looped(clip, second * SAMPLE_RATE + part * half - memory, rows[part, : memory + half])
     rows[2:, :memory] = response
     spectra = fft.rfft(rows)
     wet = fft.irfft(spectra[2:, None] * spectra[:2])
     return wet[..., memory : memory + half].reshape(2, SAMPLE_RATE)
+
+
+def _copy_looped(clip: Array, start: int, out: Array) -> None:
+    """Fill `out` from sample `start` on. What lies before the clip begins is left as it is."""
+    done = max(-start, 0)
+    while done < len(out):
+        stretch = clip[(start + done) % len(clip) :][: len(out) - done]
+        out[done : done + len(stretch)] = stretch
+        done += len(stretch)
 
 
 @lru_cache(maxsize=128)
@@ -68,5 +75,6 @@ def record(
             )
             at = second % source.period if source.period else second
             audio += heard_second(source.clip, at, response) * float(10 ** (source.level_db / 20))
-    audio *= 10 ** (np.array(conditions.gains_db, "f4")[:, None] / 20)
+    if any(conditions.gains_db):
+        audio *= 10 ** (np.array(conditions.gains_db, "f4")[:, None] / 20)
     return audio.clip(-conditions.full_scale, conditions.full_scale, out=audio)

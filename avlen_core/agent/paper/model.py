@@ -94,7 +94,9 @@ class PaperModel(Model[SceneMemory]):
         memory = search.memory.recall(self.asker.past)
         return {**memory, "queries": query_numbers(memory["poses"][:, 3], search.query_steps)}
 
-    def wants_to_ask(self, inputs: dict[str, Array], rng: np.random.Generator) -> bool:
+    def wants_to_ask(
+        self, inputs: dict[str, Array], rng: np.random.Generator, tuned: bool = False
+    ) -> bool:
         return bool(self.asker.judge([inputs])[0].argmax())
 
     def guide(self, search: Search[SceneMemory], text: str) -> SpokenGuide:
