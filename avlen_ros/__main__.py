@@ -1,8 +1,10 @@
 """`python -m avlen_ros NODE [--ros-args ...]` starts one node."""
 
+import gc
 import importlib
 import signal
 import sys
+from types import ModuleType
 
 from avlen_core.errors import UserError, unknown_name
 from avlen_core.terminal import printable
@@ -19,13 +21,22 @@ NODES = (
 )
 
 
+def _imported(name: str) -> ModuleType:
+    """What imports make is here to stay, and searching it for garbage would take seconds."""
+    gc.disable()
+    module = importlib.import_module(f"avlen_ros.{name}")
+    gc.freeze()
+    gc.enable()
+    return module
+
+
 def start(name: str) -> None:
     # Importing PyTorch takes seconds. Ctrl-C in that time must not print a traceback.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     try:
         if name not in NODES:
             raise unknown_name("node", name, NODES)
-        importlib.import_module(f"avlen_ros.{name}").main()
+        _imported(name).main()
     except (UserError, OSError) as error:
         sys.exit(f"{name}: {printable(str(error))}")
 

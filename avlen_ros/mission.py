@@ -13,7 +13,7 @@ from geometry_msgs.msg import PointStamped, PoseStamped
 from rclpy.action import ActionClient
 from rclpy.action.server import ServerGoalHandle
 
-from avlen_core.agent import Agent, Move, Question
+from avlen_core.agent import Agent, Belief, Move, Question
 from avlen_core.agent.logbook import Logbook
 from avlen_core.choices import MAX_INSTRUCTION_CHARACTERS
 from avlen_core.errors import UserError
@@ -105,8 +105,7 @@ class Mission:
                 self._agent.reset(rig, goal.category.strip(), budget, goal.seed)
                 if goal.heard.left:
                     observation = observation._replace(audio=conversions.audio_of(goal.heard))
-            decision = await self._decide(observation)
-            await self._move(decision.move)
+            decision = await self._take_step(observation)
             self.decisions.append(decision)
             if decision.move.action == Action.STOP:
                 raise Ended(
@@ -123,27 +122,35 @@ class Mission:
         observation = sensors.observation()
         return observation._replace(audio=self._ports.gate(observation.audio))
 
-    async def _decide(self, observation: Observation) -> msg.Decision:
-        agent, story = self._agent, self._ports.story
-        decision, self.under_way = msg.Decision(), True
+    async def _take_step(self, observation: Observation) -> msg.Decision:
+        ports, decision, self.under_way = self._ports, msg.Decision(), True
         if self._unasked:
             self._take(self._unasked, decision)
         choice = self._act(observation)
-        header = self._ports.sensors.odometry_header
-        decision.belief = conversions.belief_message(choice.belief, header)
-        self._publish_estimate(decision.belief, observation.odometry)
-        story.see(agent, observation, decision.belief)
         if isinstance(choice, Question):
+            self._show(choice.belief, observation, decision)
             decision.question = choice.text
-            story.say(choice.text, by_robot=True)
+            ports.story.say(choice.text, by_robot=True)
             self._report(decision, waiting=True)
             self._take(await self._ask(decision), decision)
             choice = self._act(observation)
         assert isinstance(choice, Move)
         decision.move.action, decision.option = int(choice.action), int(choice.option)
-        story.choose(decision.option)
+        # The wheels hear of a move first. Those who watch can wait a millisecond.
+        goal, sent = Step.Goal(move=decision.move), None
+        if ports.steps.server_is_ready() and not self._ending():
+            sent = Call(ports.steps, goal)
+        if not decision.question:
+            self._show(choice.belief, observation, decision)
+        ports.story.choose(decision.option)
         self._report(decision, waiting=False)
+        await self._move(goal, sent)
         return decision
+
+    def _show(self, belief: Belief, observation: Observation, decision: msg.Decision) -> None:
+        decision.belief = conversions.belief_message(belief, self._ports.sensors.odometry_header)
+        self._publish_estimate(decision.belief, observation.odometry)
+        self._ports.story.see(self._agent, observation, decision.belief)
 
     def _act(self, observation: Observation) -> Move | Question:
         choice = self._agent.act(observation)
@@ -202,9 +209,9 @@ class Mission:
         self._remark(f"{excuse}. I will go on by myself.")
         return Advice("")
 
-    async def _move(self, move: msg.Move) -> None:
+    async def _move(self, goal: Step.Goal, sent: Call | None) -> None:
         seconds = self._ports.parameter("step_timeout")
-        call = await self._call(self._ports.steps, Step.Goal(move=move), seconds)
+        call = await self._call(self._ports.steps, goal, seconds, call=sent)
         if call is None:
             raise Ended(Result.STEP_FAILED, f"no Step server finished the move in {seconds:g} s")
         if not call.succeeded:
@@ -213,13 +220,22 @@ class Mission:
         self._ports.sensors.ignore_before(call.result.stamp)
 
     async def _call(
-        self, client: ActionClient, goal: Any, seconds: float, moot: Callable[[], object] = bool
+        self,
+        client: ActionClient,
+        goal: Any,
+        seconds: float,
+        moot: Callable[[], object] = bool,
+        call: Call | None = None,
     ) -> Call | None:
-        """See a goal through. None if its server is absent, dies or is slow, or it is `moot`."""
+        """See a goal through. None if its server is absent, dies or is slow, or it is `moot`.
+
+        `call` is the goal's, if it has been sent.
+        """
         deadline = time.monotonic() + seconds
-        if not await self._wait(lambda: moot() or client.server_is_ready(), seconds) or moot():
-            return None
-        call = Call(client, goal)
+        if call is None:
+            if not await self._wait(lambda: moot() or client.server_is_ready(), seconds) or moot():
+                return None
+            call = Call(client, goal)
 
         def over() -> bool:
             return call.done or not client.server_is_ready()

@@ -5,6 +5,7 @@ In lockstep simulation `/clock` stands still between steps, so no timeout may us
 
 from __future__ import annotations
 
+import gc
 import math
 import signal
 import time
@@ -116,6 +117,8 @@ def run(make_node: Callable[[Loop], Node], task: Callable[[Any], Any] | None = N
     try:
         with (loop := Loop()).cleanup:
             node = make_node(loop)
+            # A full collection would walk all that loading made, and stall the node for 0.5 s.
+            gc.freeze()
             return loop.spin(node, MethodType(task, node) if task else None)
     except ParameterException as error:
         raise UserError(" ".join(map(str, error.args[:1] + error.args[3:]))) from None

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
@@ -56,6 +57,7 @@ class Sensors:
         self.streams = Streams(settings, full_names, conversions.colour_of)
         self._subscriptions: dict[str, tuple[str, Any]] = {}
         self._mismatches: dict[str, str] = {}
+        self._starved: set[str] = set()
         self._since, self._forgotten_at = 0, -math.inf
         for role, name in named.items():
             compressed = role in (COLOUR, DEPTH) and name.endswith(("/compressed", "Depth"))
@@ -129,7 +131,7 @@ class Sensors:
 
     def _follow_publishers(self) -> None:
         """A subscription of another type than the publisher's hears nothing, and is not told."""
-        self._mismatches = {}
+        self._mismatches, were_starved, self._starved = {}, self._starved, set()
         # `tf` is a busy topic, and most robots have their sensors' frames on the static one.
         if not self._moving_frames and self.streams.flaws() != self.streams.stamp_flaws():
             self._moving_frames = self._subscribe_to_frames(topics.TF, qos_profile_sensor_data)
@@ -140,6 +142,20 @@ class Sensors:
             kinds = [publisher.topic_type for publisher in publishers]
             if kinds and self._subscriptions[role][0] not in kinds:
                 self._adapt(role, kinds[0], publishers[0].qos_profile.reliability)
+            elif publishers and role in (COLOUR, DEPTH):
+                if role in were_starved:
+                    self._match_reliability(role, publishers)
+                self._starved.add(role)
+
+    def _match_reliability(self, role: str, publishers: list[Any]) -> None:
+        """On a busy computer, best effort loses a part of nearly every large picture."""
+        kind, subscription = self._subscriptions[role]
+        offers = {publisher.qos_profile.reliability for publisher in publishers}
+        qos = copy(subscription.qos_profile)
+        wanted = offers.pop() if len(offers) == 1 else ReliabilityPolicy.BEST_EFFORT
+        if qos.reliability != wanted:
+            qos.reliability = wanted
+            self._subscribe(role, kind, qos)
 
     def _adapt(self, role: str, kind: str, reliability: ReliabilityPolicy) -> None:
         if kind not in TYPES[role]:

@@ -36,7 +36,11 @@ class SimPublishers:
     """Given a robot's `config` they use its topics, and like its drivers are best effort."""
 
     def __init__(
-        self, node: Node, config: RobotConfig | None = None, bag: BagWriter | None = None
+        self,
+        node: Node,
+        config: RobotConfig | None = None,
+        bag: BagWriter | None = None,
+        clock: bool = True,
     ) -> None:
         provide_tf2_msgs()
         from tf2_msgs.msg import TFMessage
@@ -47,7 +51,7 @@ class SimPublishers:
             return node.create_publisher(kind, topic, qos) if topic else None
 
         self._tf_message, self._bag = TFMessage, bag
-        self._clock = publisher(Clock, "/clock", 10)
+        self._clock = publisher(Clock, "/clock" * clock, 10)
         self._tf = publisher(TFMessage, topics.TF, 10)
         self._static_tf = publisher(TFMessage, topics.STATIC_TF, LATCHED)
         self._colour = publisher(Image, names.colour_topic)
@@ -71,15 +75,23 @@ class SimPublishers:
         odometry.pose.pose, twist = conversions.pose_message(pose), odometry.twist.twist
         twist.linear.x, twist.angular.z = map(float, velocity)
         link = _link(odom, BASE, (*pose[:2], 0), odometry.pose.pose.orientation)
-        self._clock.publish(Clock(clock=stamp))
+        if self._clock:
+            self._clock.publish(Clock(clock=stamp))
         self._send(self._tf, self._tf_message(transforms=[link]), stamp)
         self._send(self._odometry, odometry, stamp)
 
     def publish_frame(self, frame: Frame, camera: Camera, stamp: Time) -> None:
+        self.publish_colour(frame.colour, camera, stamp)
+        self.publish_depth(frame.depth, stamp)
+
+    def publish_colour(self, colour: Array, camera: Camera, stamp: Time) -> None:
         optical = Header(stamp=stamp, frame_id=OPTICAL)
         self._send(self._info, conversions.camera_info_message(camera, optical), stamp)
-        self._send(self._colour, conversions.image_message(frame.colour, optical), stamp)
-        self._send(self._depth, conversions.image_message(frame.depth, optical), stamp)
+        self._send(self._colour, conversions.image_message(colour, optical), stamp)
+
+    def publish_depth(self, depth: Array, stamp: Time) -> None:
+        optical = Header(stamp=stamp, frame_id=OPTICAL)
+        self._send(self._depth, conversions.image_message(depth, optical), stamp)
 
     def publish_audio(self, audio: Array, stamp: Time) -> None:
         header = Header(stamp=stamp, frame_id=EARS)

@@ -9,7 +9,8 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import IO
 
 from avlen_core.errors import UserError
@@ -32,11 +33,28 @@ def supervise(nodes: Sequence[NodePlan], output: IO[str] | None = None, local: b
 
     `local` keeps DDS on this machine.
     """
-    commands = [command_of(node) for node in nodes]
-    environment = {**os.environ, **(local_discovery(os.environ) if local else {})}
     signals: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda received, _: signals.append(received))
+    with running_children(nodes, output, local) as children:
+        while not signals:
+            for node, child in zip(nodes, children, strict=True):
+                status = child.poll()
+                # A positive status is a node's own refusal to start, which it has explained.
+                if status is not None and (node.ends_run or status > 0):
+                    if status < 0:
+                        raise UserError(f"{node.executable} was ended by signal {-status}")
+                    return status
+            time.sleep(0.05)
+        return 128 + signals[0]
+
+
+@contextmanager
+def running_children(
+    nodes: Sequence[NodePlan], output: IO[str] | None = None, local: bool = True
+) -> Iterator[list[subprocess.Popen[bytes]]]:
+    commands = [command_of(node) for node in nodes]
+    environment = {**os.environ, **(local_discovery(os.environ) if local else {})}
     children: list[subprocess.Popen[bytes]] = []
     try:
         for command in commands:
@@ -50,16 +68,7 @@ def supervise(nodes: Sequence[NodePlan], output: IO[str] | None = None, local: b
                 preexec_fn=_end_with_parent,
             )
             children.append(child)
-        while not signals:
-            for node, child in zip(nodes, children, strict=True):
-                status = child.poll()
-                # A positive status is a node's own refusal to start, which it has explained.
-                if status is not None and (node.ends_run or status > 0):
-                    if status < 0:
-                        raise UserError(f"{node.executable} was ended by signal {-status}")
-                    return status
-            time.sleep(0.05)
-        return 128 + signals[0]
+        yield children
     finally:
         _stop(children)
 

@@ -8,6 +8,7 @@ import sys
 import tempfile
 from argparse import Namespace
 from dataclasses import replace
+from importlib.util import find_spec
 from pathlib import Path
 
 from avlen_core.choices import MAX_EPISODES, ORACLES, ROBOT_ORACLES, TRIGGER_NAMES
@@ -129,6 +130,16 @@ def _check(arguments: Namespace) -> int:
     findings = check_robot(config, arguments.seconds, arguments.clap)
     parsing.show(arguments, [finding._asdict() for finding in findings], as_text(findings))
     return int(not all(finding.ok for finding in findings))
+
+
+def bench(checkpoint: Path | None, steps: int) -> dict[str, float | None]:
+    """The part of `avlen bench` that needs ROS. Without one it has no figures."""
+    if find_spec("rclpy") is None:
+        return {}
+    _build_interfaces()
+    from avlen_ros.latency import measure_node
+
+    return measure_node(checkpoint, steps)
 
 
 def _build_interfaces() -> None:

@@ -43,7 +43,9 @@ class NoiseFloor:
         # Below this, the noise of a whole room is alike at both ears too.
         lowest = min(SPEED_OF_SOUND / 2 / (ears.spacing or _HEAD_AS_SPACING), 4000)
         self._telling = lowest < FREQUENCIES
+        self._steering = _STEERING[self._telling]
         self._floor: Array | None = None
+        self._last: tuple[Array, _Second] | None = None
 
     def track(self, audio: Array, elapsed: float = 1.0) -> None:
         """Learn from (2, 16000) samples, `elapsed` seconds after the last."""
@@ -56,7 +58,7 @@ class NoiseFloor:
             change = (second.levels - self._floor).clip(-_FALL_DB_A_SECOND * elapsed, None)
             self._floor += np.where(change < 0, change / 2, change.clip(None, rise * elapsed))
         elif not second.has_direction:
-            self._floor = second.levels
+            self._floor = second.levels.copy()
 
     def hears(self, audio: Array) -> bool:
         second = self._analysed(audio)
@@ -68,6 +70,12 @@ class NoiseFloor:
         return audio if self.hears(audio) else np.zeros_like(audio)
 
     def _analysed(self, audio: Array) -> _Second:
+        """A second is usually tracked and then judged, and is worked out once."""
+        if self._last is None or not np.array_equal(self._last[0], audio):
+            self._last = audio.copy(), self._analysis(audio)
+        return self._last[1]
+
+    def _analysis(self, audio: Array) -> _Second:
         # Cheap sound cards add an offset, which would leak into the lowest bands.
         audio = audio - audio.mean(axis=1, keepdims=True)
         level, _, phase = binaural_features(audio)
@@ -76,7 +84,10 @@ class NoiseFloor:
         burst = ndimage.uniform_filter1d(relative, _BURST_FRAMES).max(axis=1)
         bursts = (burst > np.median(relative, axis=1) * 10 ** (_BURST_DB / 10)).any()
         cross = phase[0].mean(axis=1) + 1j * phase[1].mean(axis=1)
-        one_delay = (cross[self._telling] @ _STEERING[self._telling]).real / self._telling.sum()
+        # Not a matrix product, for which BLAS would wake its threads.
+        one_delay = np.einsum("f,fd->d", cross[self._telling], self._steering).real / len(
+            self._steering
+        )
         # Noise from all around has no phase lead, so a hum that has one comes from somewhere.
         directed = one_delay.max() > _ONE_DELAY or np.abs(cross.imag).max() > _ONE_PHASE
         loud = level_db(audio) > self._quiet_db

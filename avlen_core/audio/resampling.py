@@ -4,7 +4,6 @@ from pathlib import Path
 
 import numpy as np
 import soundfile
-from scipy.signal import resample_poly
 
 from avlen_core.errors import UserError
 from avlen_core.types import SAMPLE_RATE, Array
@@ -14,6 +13,11 @@ MAX_SECONDS = 600
 
 def resample(samples: Array, rate: int) -> Array:
     """(..., samples) at `rate` Hz to float32 at 16 kHz."""
+    if rate == SAMPLE_RATE:
+        return np.array(samples, "f4")
+    # Importing it takes a second, which a robot that records at 16 kHz need not wait.
+    from scipy.signal import resample_poly
+
     return resample_poly(samples, SAMPLE_RATE, rate, axis=-1).astype("f4")
 
 

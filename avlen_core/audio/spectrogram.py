@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 from numba import njit
-from scipy import fft, signal
+from scipy import fft
 
 from avlen_core.audio.framing import windowed_frames
 from avlen_core.types import Array
@@ -12,7 +12,7 @@ from avlen_core.types import Array
 SHAPE = (65, 26, 2)
 """For one second at 16 kHz."""
 _FFT, _HOP, _BLOCK = 512, 160, 4
-_WINDOW = np.pad(signal.get_window("hann", 400), (_FFT - 400) // 2).astype("f4")
+_WINDOW = np.pad(np.hanning(401)[:-1], (_FFT - 400) // 2).astype("f4")
 
 
 def spectrogram(audio: Array) -> Array:

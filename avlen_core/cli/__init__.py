@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from importlib.metadata import entry_points
 
 from avlen_core import __version__
-from avlen_core.cli import benchmarking, probing, scenes, training
+from avlen_core.cli import benchmarking, probing, scenes, timing, training
 from avlen_core.cli.parsing import Parser
 from avlen_core.errors import UserError
 from avlen_core.terminal import printable
@@ -17,7 +17,7 @@ def build_parser() -> Parser:
     parser = Parser(prog="avlen", description="Go to a sound, and ask for directions when lost.")
     parser.add_argument("--version", action="version", version=__version__)
     verbs = parser.add_subparsers(metavar="COMMAND", required=True)
-    for module in (benchmarking, probing, training, scenes):
+    for module in (benchmarking, timing, probing, training, scenes):
         module.add_verbs(verbs)
     # `avlen ros` plugs in from outside, as this package never imports the ROS one.
     for plugin in entry_points(group="avlen.verbs"):

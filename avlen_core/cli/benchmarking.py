@@ -1,4 +1,4 @@
-"""The verbs that play episodes without ROS: demo, eval, report and bench."""
+"""The verbs that play episodes without ROS: demo, eval and report."""
 
 from __future__ import annotations
 
@@ -51,11 +51,6 @@ def add_verbs(verbs: parsing.Verbs) -> None:
     parsing.add_seed(report)
     parsing.add_checkpoint(report)
     parsing.add_sounds(report, "recordings to compare with unheard sounds")
-    bench = parsing.add_verb(
-        verbs, "bench", _bench, "Measure speed beside baselines, on one thread."
-    )
-    bench.add_argument("--steps", type=parsing.between(1, 10_000), default=200, help="default: 200")
-    parsing.add_checkpoint(bench)
     for parser in (scoring, report):
         parser.add_argument(
             "--validation", action="store_true", help="use the houses set aside for tuning"
@@ -128,20 +123,3 @@ def _report(arguments: Namespace) -> None:
     study = Study(arguments.out, base, arguments.episodes, few, arguments.sounds, arguments.workers)
     path = write_report(study)
     parsing.show(arguments, {"report": str(path)}, f"Report: {path}")
-
-
-def _bench(arguments: Namespace) -> None:
-    from avlen_core.agent import Checkpoint
-    from avlen_core.agent.config import AgentConfig
-    from avlen_core.evaluation.benchmark import use_one_thread
-    from avlen_core.evaluation.speed import measure
-    from avlen_core.train.recipe import read_recipe
-
-    use_one_thread()
-    ours, sizes = Checkpoint.load(arguments.checkpoint), read_recipe("paper", None)["sizes"]
-    # Random weights take as long as trained ones.
-    paper = Checkpoint(AgentConfig(preset="paper", sizes=sizes, vocabulary=ours.config.vocabulary))
-    paper.model.trained.update(paper.model.NETWORKS)
-    speeds = measure(ours, paper, arguments.steps)
-    lines = [f"{name:<26}{f'{x:.1f}' if x else 'not installed':>13}" for name, x in speeds.items()]
-    parsing.show(arguments, speeds, "\n".join(lines))

@@ -24,49 +24,53 @@ from avlen_core.world_options import WorldOptions
 
 _ENDLESS = 10**6
 _FULL_MEMORY = 150
-_WARM_UP = 10
+_TURN = 20
 
 
-def measure(ours: Checkpoint, paper: Checkpoint, steps: int) -> dict[str, float | None]:
+Figures = dict[str, float | None]
+
+
+def measure(ours: Checkpoint, paper: Checkpoint, steps: int) -> Figures:
     """Medians over `steps`. SoundSpaces 2.0's figure is None if it is not installed."""
-    agent, paper_agent = _medians([_agent_steps(ours), _agent_steps(paper)], _FULL_MEMORY, steps)
-    sim, baseline = _medians([_sim_steps(WorldOptions()), _convolutions()], _WARM_UP, steps)
-    traced = None
+    searches = [agent_steps(checkpoint, sounding(128)) for checkpoint in (ours, paper)]
+    agent, paper_agent = medians([islice(x, _FULL_MEMORY, None) for x in searches], steps)
+    simulators = [_sim_steps(WorldOptions()), _convolutions()]
     if find_spec("rlr_audio_propagation"):
-        tracing = _sim_steps(WorldOptions(acoustics="soundspaces2"))
-        traced = 1 / _medians([tracing], 1, max(steps // 4, 1))[0]
+        simulators.append(_sim_steps(WorldOptions(acoustics="soundspaces2")))
+    sim, baseline, *traced = medians([islice(x, _TURN, None) for x in simulators], steps)
     return {
         "agent_step_ms": 1000 * agent,
         "paper_agent_step_ms": 1000 * paper_agent,
         "sim_steps_per_s": 1 / sim,
         "baseline_steps_per_s": 1 / baseline,
-        "soundspaces2_steps_per_s": traced,
+        "soundspaces2_steps_per_s": 1 / traced[0] if traced else None,
     }
 
 
-def _medians(timings: list[Iterator[float]], warm_up: int, steps: int) -> list[float]:
+def medians(timings: list[Iterator[float]], steps: int) -> list[float]:
     """They take turns of several steps, so that a busy spell slows all alike."""
-    timings = [islice(seconds, warm_up, None) for seconds in timings]
     taken: list[list[float]] = [[] for _ in timings]
     while len(taken[0]) < steps:
         for kept, seconds in zip(taken, timings, strict=True):
-            kept += islice(seconds, min(_WARM_UP, steps - len(kept)))
+            kept += islice(seconds, min(_TURN, steps - len(kept)))
     return [float(np.median(kept)) for kept in taken]
 
 
-def _sounding(options: WorldOptions, side: int, index: int = 0) -> Episode:
-    """An episode whose sound never stops, which is the dearer case."""
-    episode = open_world(options).episode("heard", 0, index, None, Stream.VALIDATION)
-    sources = tuple(source._replace(seconds=_ENDLESS) for source in episode.sources)
-    return replace(episode, sources=sources, conditions=Conditions(Camera.from_fov(side, side)))
-
-
-def _agent_steps(checkpoint: Checkpoint) -> Iterator[float]:
-    """Seconds for each `act`, with πq asked every time, in a search that never ends."""
-    agent, world = (
-        Agent(checkpoint, "learned"),
-        Environment(_sounding(WorldOptions(), 128), _ENDLESS),
+def sounding(
+    width: int, height: int = 0, index: int = 0, options: WorldOptions | None = None
+) -> Episode:
+    """An episode whose sound never stops, which is the dearer case. With no height it is square."""
+    episode = open_world(options or WorldOptions()).episode(
+        "heard", 0, index, None, Stream.VALIDATION
     )
+    sources = tuple(source._replace(seconds=_ENDLESS) for source in episode.sources)
+    camera = Camera.from_fov(width, height or width)
+    return replace(episode, sources=sources, conditions=Conditions(camera))
+
+
+def agent_steps(checkpoint: Checkpoint, episode: Episode) -> Iterator[float]:
+    """Seconds for each `act`, with πq asked every time, in a search that never ends."""
+    agent, world = Agent(checkpoint, "learned"), Environment(episode, _ENDLESS)
     agent.reset(world.rig, budget=_ENDLESS)
     while True:
         began = time.perf_counter()
@@ -80,7 +84,7 @@ def _agent_steps(checkpoint: Checkpoint) -> Iterator[float]:
 def _sim_steps(options: WorldOptions) -> Iterator[float]:
     """Seconds for a step and its spectrogram. No pose comes twice, so nothing is cached."""
     for index in range(_ENDLESS):
-        world = Environment(episode := _sounding(options, 64, index), _ENDLESS)
+        world = Environment(episode := sounding(64, 64, index, options), _ENDLESS)
         for node in np.random.default_rng(index).permutation(len(episode.scene.graph.points)):
             world.state = State(int(node), 0)
             began = time.perf_counter()

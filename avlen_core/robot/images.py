@@ -46,7 +46,8 @@ def colour_of(image: Any) -> Array:
         known = ", ".join([*_COLOURS, "mono16"])
         raise UncommonEncoding(f"the encoding is {image.encoding!r}, not one of {known}")
     channels, order = _COLOURS[image.encoding]
-    return _pixels(image, "u1", channels)[..., order]
+    pixels = _pixels(image, "u1", channels)
+    return pixels if image.encoding == "rgb8" else pixels[..., order]
 
 
 def depth_of(image: Any) -> Array:
@@ -56,7 +57,7 @@ def depth_of(image: Any) -> Array:
     if image.encoding not in _DEPTHS:
         raise UserError(f"the encoding is {image.encoding!r}, not one of {', '.join(_DEPTHS)}")
     kind, unit = _DEPTHS[image.encoding]
-    return _pixels(image, kind, 1)[..., 0].astype("f4") * np.float32(unit)
+    return np.multiply(_pixels(image, kind, 1)[..., 0], np.float32(unit), dtype="f4")
 
 
 def camera_of(info: Any, mount_height: float, pitch: float) -> Camera:

@@ -18,6 +18,7 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_matrix
 from scipy.sparse.csgraph import dijkstra
 
 from avlen_core.sim import propagation
@@ -43,7 +44,7 @@ class HouseAcoustics:
     """`absorption` is (rooms, 2): the share of energy that surfaces take in each band."""
 
     def __init__(self, plan: Floorplan, absorption: Array) -> None:
-        self._bounds = np.array([room.bounds for room in plan.rooms], float)
+        self._bounds = plan.bounds
         self._boxes = np.insert(self._bounds, [2, 4], [0, plan.ceiling], axis=1).reshape(-1, 2, 3)
         self._absorption, self._reflections = absorption, np.sqrt(1 - absorption)
         # A passage is a doorway taken in one direction; rows 2k and 2k + 1 are the same doorway.
@@ -120,15 +121,18 @@ class HouseAcoustics:
             energy[:, band] = np.linalg.solve(
                 np.diag(self._losses[:, band]) - self._openings, power
             )
-        count = len(self._joins)
-        leaves, enters = self._joins.T
-        onward = (enters[:, None] == leaves) & (leaves[:, None] != enters) & (enters != room)
-        lengths = np.zeros((count + 1, count + 1))
-        lengths[:count, :count] = onward * np.linalg.norm(
-            self._middles[:, None] - self._middles, axis=-1
-        )
-        lengths[count, :count] = (leaves == room) * np.linalg.norm(
-            self._middles - source[:2], axis=-1
-        )
+        count, leaves = len(self._joins), self._joins[:, 0].tolist()
+        # The source is one more node, after the passages.
+        steps = [(count, passage) for passage in range(count) if leaves[passage] == room]
+        steps += [
+            (earlier, passage)
+            for passage, (left, entered) in enumerate(self._joins.tolist())
+            for earlier in self._entrances[left]
+            if entered != room and leaves[earlier] != entered
+        ]
+        starts, ends = np.array(steps, "i4").reshape(-1, 2).T
+        places = np.r_[self._middles, [source[:2]]]
+        metres = np.linalg.norm(places[starts] - places[ends], axis=1)
+        lengths = csr_matrix((metres, (starts, ends)), (count + 1, count + 1))
         before = dijkstra(lengths, indices=count, return_predecessors=True)[1][:count]
         return _Field(room, energy, np.where(before == count, -1, np.maximum(before, -2)))

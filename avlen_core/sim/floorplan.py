@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from itertools import combinations, cycle
+from functools import cached_property
+from itertools import cycle
 from typing import NamedTuple
 
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
+
+from avlen_core.types import Array
 
 MIN_AREA, MAX_AREA = 150, 400
 MIN_ROOMS = 6
@@ -53,6 +56,19 @@ class Floorplan:
     def area(self) -> float:
         return sum(_area(room.bounds) for room in self.rooms)
 
+    @cached_property
+    def bounds(self) -> Array:
+        """(rooms, 4)"""
+        return np.array([room.bounds for room in self.rooms], float)
+
+    @cached_property
+    def doorways_of_room(self) -> list[list[Doorway]]:
+        found: list[list[Doorway]] = [[] for _ in self.rooms]
+        for door in self.doorways:
+            for index in door.rooms:
+                found[index].append(door)
+        return found
+
 
 class _Border(NamedTuple):
     rooms: tuple[int, int]
@@ -62,10 +78,11 @@ class _Border(NamedTuple):
     end: int
 
 
-def generate_floorplan(rng: np.random.Generator) -> Floorplan:
+def generate_floorplan(rng: np.random.Generator, scale: int = 1) -> Floorplan:
+    """`scale` multiplies the area. The rooms keep their sizes."""
     while True:
-        plan = _try_floorplan(rng)
-        if plan and MIN_AREA <= plan.area <= MAX_AREA:
+        plan = _try_floorplan(rng, scale)
+        if plan and MIN_AREA <= plan.area / scale <= MAX_AREA:
             return plan
 
 
@@ -73,8 +90,8 @@ def _area(box: Rectangle) -> float:
     return (box[2] - box[0]) * (box[3] - box[1])
 
 
-def _try_floorplan(rng: np.random.Generator) -> Floorplan | None:
-    area, aspect = rng.uniform(MIN_AREA + 20, MAX_AREA + 30), rng.uniform(1.0, 2.0)
+def _try_floorplan(rng: np.random.Generator, scale: int) -> Floorplan | None:
+    area, aspect = scale * rng.uniform(MIN_AREA + 20, MAX_AREA + 30), rng.uniform(1.0, 2.0)
     size = [round((area * aspect) ** 0.5), round((area / aspect) ** 0.5)]
     rng.shuffle(size)
     halls: list[Cells] = []
@@ -141,18 +158,26 @@ def _room_kinds(count: int, rng: np.random.Generator) -> list[str]:
     return small + middle + large
 
 
+def _borders(rooms: tuple[Room, ...]) -> list[_Border]:
+    beginning_at: dict[tuple[int, int], list[int]] = {}
+    for index, room in enumerate(rooms):
+        for axis in (0, 1):
+            beginning_at.setdefault((axis, room.cells[axis]), []).append(index)
+    borders = []
+    for lower, (_, _, a) in enumerate(rooms):
+        for axis in (0, 1):
+            for higher in beginning_at.get((axis, a[axis + 2]), ()):
+                b = rooms[higher].cells
+                first, end = max(a[1 - axis], b[1 - axis]), min(a[3 - axis], b[3 - axis])
+                if end > first:
+                    borders.append(_Border((lower, higher), axis, b[axis], first, end))
+    return sorted(borders, key=lambda border: sorted(border.rooms))
+
+
 def _borders_with_doorways(
     rooms: tuple[Room, ...], rng: np.random.Generator
 ) -> list[_Border] | None:
     """A random spanning tree of the rooms, plus two to five borders that close loops."""
-    borders = []
-    for pair in combinations(range(len(rooms)), 2):
-        for lower, higher in (pair, pair[::-1]):
-            a, b = rooms[lower].cells, rooms[higher].cells
-            for axis in (0, 1):
-                first, end = max(a[1 - axis], b[1 - axis]), min(a[3 - axis], b[3 - axis])
-                if a[axis + 2] == b[axis] and end > first:
-                    borders.append(_Border((lower, higher), axis, b[axis], first, end))
 
     def reluctance(border: _Border) -> float:
         kinds = [rooms[index].kind for index in border.rooms]
@@ -161,7 +186,7 @@ def _borders_with_doorways(
     connected = DisjointSet(range(len(rooms)))
     tree: list[_Border] = []
     loops: list[_Border] = []
-    for border in sorted(borders, key=reluctance):
+    for border in sorted(_borders(rooms), key=reluctance):
         (tree if connected.merge(*border.rooms) else loops).append(border)
     if connected.n_subsets > 1 or not loops:
         return None

@@ -42,9 +42,7 @@ def furnish(plan: Floorplan, index: int, rng: np.random.Generator) -> list[Place
     room = plan.rooms[index]
     inside = _grown(room.bounds, -HALF_WALL)
     entries = [
-        door.point(-0.5 if door.rooms[0] == index else 0.5)
-        for door in plan.doorways
-        if index in door.rooms
+        door.point(-0.5 if door.rooms[0] == index else 0.5) for door in plan.doorways_of_room[index]
     ]
     taken = [_grown((x, y, x, y), _DOORWAY_CLEARANCE - _GAP) for x, y in entries]
     placed: list[Placement] = []
@@ -59,10 +57,7 @@ def furnish(plan: Floorplan, index: int, rng: np.random.Generator) -> list[Place
             if (
                 _contains(_grown(inside, 1e-6), footprint)
                 and not any(_overlap(_grown(footprint, _GAP), other) for other in taken)
-                and not (
-                    category in ON_OUTER_WALLS
-                    and any(_overlap(behind, other.bounds) for other in plan.rooms)
-                )
+                and not (category in ON_OUTER_WALLS and _is_indoors(behind, plan))
                 and _crossable(room.cells, [*(p.footprint for p in placed), footprint], entries)
             ):
                 placed.append(placement)
@@ -117,6 +112,11 @@ def _crossable(
     reached = hops(neighbours, nodes[:1]) < UNREACHABLE
     open_floor = (neighbours >= 0).any(axis=1)
     return bool(reached[nodes].all() and (reached == open_floor).all())
+
+
+def _is_indoors(box: Rectangle, plan: Floorplan) -> bool:
+    overlaps = (plan.bounds[:, 2:] > box[:2]) & (plan.bounds[:, :2] < box[2:])
+    return bool(overlaps.all(axis=1).any())
 
 
 def _grown(box: Rectangle, margin: float) -> Rectangle:

@@ -130,19 +130,22 @@ def lay_grid(x0: int, y0: int, nx: int, ny: int, obstacles: Array) -> Array:
 
     `obstacles` is (K, 4) rectangles (x0, y0, x1, y1). An edge exists where the robot clears all.
     """
+    clear = np.ones((nx, ny, 2), np.bool_)
+    for box in obstacles:
+        for i in range(max(math.floor(box[0] - x0) - 2, 0), min(math.ceil(box[2] - x0) + 1, nx)):
+            for j in range(
+                max(math.floor(box[1] - y0) - 2, 0), min(math.ceil(box[3] - y0) + 1, ny)
+            ):
+                x, y = x0 + i + 0.5, y0 + j + 0.5
+                for heading in range(2):
+                    gap_x = max(box[0] - x - (1 - heading), x - box[2], 0.0)
+                    gap_y = max(box[1] - y - heading, y - box[3], 0.0)
+                    clear[i, j, heading] &= gap_x**2 + gap_y**2 > ROBOT_RADIUS**2
     neighbours = np.full((nx * ny, 4), -1, np.int32)
-    for i in range(nx):
-        for j in range(ny):
-            x, y = x0 + i + 0.5, y0 + j + 0.5
-            for heading in range(2):
-                di, dj = 1 - heading, heading
-                clear = i + di < nx and j + dj < ny
-                for box in obstacles:
-                    gap_x = max(box[0] - x - di, x - box[2], 0.0)
-                    gap_y = max(box[1] - y - dj, y - box[3], 0.0)
-                    clear = clear and gap_x**2 + gap_y**2 > ROBOT_RADIUS**2
-                if clear:
-                    other = (i + di) * ny + j + dj
-                    neighbours[i * ny + j, heading] = other
-                    neighbours[other, heading + 2] = i * ny + j
+    for i, j, heading in np.ndindex(clear.shape):
+        di, dj = 1 - heading, heading
+        if clear[i, j, heading] and i + di < nx and j + dj < ny:
+            other = (i + di) * ny + j + dj
+            neighbours[i * ny + j, heading] = other
+            neighbours[other, heading + 2] = i * ny + j
     return neighbours

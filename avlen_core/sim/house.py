@@ -36,8 +36,9 @@ class House(Scene):
     plan: Floorplan
 
 
-def generate_house(rng: np.random.Generator) -> House:
-    plan = generate_floorplan(rng)
+def generate_house(rng: np.random.Generator, scale: int = 1) -> House:
+    """`scale` multiplies the area."""
+    plan = generate_floorplan(rng, scale)
     return build_house(plan, [furnish(plan, i, rng) for i in range(len(plan.rooms))], rng)
 
 
@@ -109,7 +110,7 @@ def _shell(plan: Floorplan, index: int, rng: np.random.Generator) -> Iterator[So
             through = (line - HALF_WALL, line) if far else (line, line + HALF_WALL)
             gaps = sorted(
                 (door.low, door.high)
-                for door in plan.doorways
+                for door in plan.doorways_of_room[index]
                 if door.axis == axis and door.rooms[1 - far] == index
             )
             ends = [room.bounds[1 - axis], *(e for gap in gaps for e in gap), room.bounds[3 - axis]]
@@ -146,16 +147,22 @@ def _distances(points: Array, box: Rectangle) -> Array:
     return np.linalg.norm(points - points.clip(box[:2], box[2:]), axis=1)
 
 
+def _nodes_near(box: Rectangle, reach: float, graph: NavGraph) -> Array:
+    """A house's nodes are in order of x, so only a strip of them need be measured."""
+    first, end = np.searchsorted(graph.points[:, 0], (box[0] - reach - 0.1, box[2] + reach + 0.1))
+    return first + np.flatnonzero(_distances(graph.points[first:end], box) <= reach)
+
+
 def _object_landmark(item: Placement, room: Room, graph: NavGraph) -> Landmark:
-    near = _distances(graph.points, item.footprint) <= REACH
+    near = _nodes_near(item.footprint, REACH, graph)
     # Rooms are convex, so within one the straight line to the object crosses no wall.
-    view_points = np.flatnonzero(near & (_distances(graph.points, room.bounds) == 0))
+    view_points = near[_distances(graph.points[near], room.bounds) == 0]
     return Landmark(item.category, item.centre, item.footprint, view_points, item.height)
 
 
 def _doorway_landmark(door: Doorway, graph: NavGraph) -> Landmark:
     x, y = door.point()
-    view_points = np.flatnonzero(_distances(graph.points, (x, y, x, y)) < 0.75)
+    view_points = _nodes_near((x, y, x, y), 0.75, graph)
     return Landmark("doorway", (x, y, 1.0), _footprint(_door_frame(door)[2]), view_points)
 
 
