@@ -1,5 +1,6 @@
 """Reading users' YAML, and writing files so that no reader or killed run finds half of one."""
 
+import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,6 +10,11 @@ from typing import Any
 import yaml
 
 from avlen_core.errors import UserError
+
+
+def cache_folder() -> Path:
+    """For what is built on first use. It may not exist yet, and deleting it loses nothing."""
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "avlen_ros"
 
 
 @contextmanager

@@ -19,6 +19,7 @@ from pathlib import Path
 import numpy as np
 
 from avlen_core.errors import UserError
+from avlen_core.files import cache_folder
 from avlen_ros.share import share_folder
 
 _DEFINITIONS = ("CMakeLists.txt", "package.xml", "msg/*.msg", "srv/*.srv", "action/*.action")
@@ -50,7 +51,7 @@ def load(package: str) -> Path:
 def built(package: str, source: Path) -> Path:
     """The cached folder that holds `lib` and `python` of the interface package in `source`."""
     require_ros()
-    cache_home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "avlen_ros"
+    cache_home = cache_folder()
     prefix = cache_home / f"{package}-{_fingerprint(source)}"
     cache_home.mkdir(parents=True, exist_ok=True)
     with (cache_home / f"{package}.lock").open("w") as lock:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 import os
 import warnings
 from collections.abc import Callable, Mapping
@@ -13,6 +12,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from avlen_core.agent.graphs import graph_of
 from avlen_core.agent.tensors import device_of
 from avlen_core.types import Array
 
@@ -54,16 +54,6 @@ def _edits(weights: list[Tensor]) -> int:
     return sum([tensor._version for tensor in weights])
 
 
-class _Inference(nn.Module):
-    def __init__(self, network: Any, names: list[str]) -> None:
-        super().__init__()
-        self.network, self._names = network, names
-        self.training = network.training
-
-    def forward(self, *tensors: Tensor) -> Any:
-        return self.network.infer(**dict(zip(self._names, tensors, strict=True)))
-
-
 def _session(network: nn.Module, batch: Mapping[str, Array]) -> Any:
     """None where PyTorch has to run the network."""
     if device_of(network).type != "cpu":
@@ -76,28 +66,10 @@ def _session(network: nn.Module, batch: Mapping[str, Array]) -> Any:
     options.intra_op_num_threads, options.log_severity_level = 1, 3
     try:
         return onnxruntime.InferenceSession(
-            _exported(network, batch), options, ["CPUExecutionProvider"]
+            graph_of(network, batch), options, ["CPUExecutionProvider"]
         )
     except Exception as error:
         # PyTorch means to retire this exporter. That must cost a robot speed, and nothing else.
         cause = str(error).partition("\n")[0]
         warnings.warn(f"{type(network).__name__} runs slowly, in PyTorch: {cause}", stacklevel=1)
         return None
-
-
-@torch.no_grad()
-def _exported(network: nn.Module, batch: Mapping[str, Array]) -> bytes:
-    """By tracing, as the exporter that compiles takes seconds for each network."""
-    file: Any = io.BytesIO()
-    names, example = list(batch), tuple(map(torch.from_numpy, batch.values()))
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        torch.onnx.export(
-            _Inference(network, names),
-            example,
-            file,
-            input_names=names,
-            opset_version=17,
-            dynamo=False,
-        )
-    return bytes(file.getvalue())

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import io
 import tempfile
 import time
+from contextlib import redirect_stderr
 from pathlib import Path
 
 from avlen_core.agent import Checkpoint
@@ -24,7 +26,7 @@ def measure_training(steps: int, team: Team) -> dict[str, float | None]:
         ("imitation", train_by_imitation, steps),
         ("ppo", train_by_ppo, steps),
     )
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, redirect_stderr(io.StringIO()):
         for name, train, budget in runs:
             job = Job(name, Path(folder), budget, lambda: None, team=team)
             began = time.perf_counter()
