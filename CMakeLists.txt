@@ -35,6 +35,12 @@ if(NOT INTERFACES_ONLY)
   foreach(node agent console episode_runner microphones motion sim_bridge speaker terminal_operator)
     install(PROGRAMS scripts/node DESTINATION lib/${PROJECT_NAME} RENAME ${node})
   endforeach()
+
+  if(BUILD_TESTING)
+    find_package(ament_cmake_pytest REQUIRED)
+    # The time allows for compiling Numba's kernels, and for downloading the text encoder.
+    ament_add_pytest_test(installed test/installed TIMEOUT 900 WORKING_DIRECTORY ${PROJECT_BINARY_DIR})
+  endif()
 endif()
 
 ament_package()

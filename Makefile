@@ -1,28 +1,33 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Python compiles what it imports, which is a small part of what is installed.
+PIP := pip install --quiet --disable-pip-version-check --no-compile
 
 # With a ROS sourced, the environment sees that ROS and gets no ROS wheels.
 ifdef ROS_DISTRO
 VENV_FLAGS := --system-site-packages
-PACKAGES := -e ".[dev,soundspaces]" "numpy==$(shell $(PYTHON) -c 'import numpy; print(numpy.__version__)')"
+PINS := "numpy==$(shell $(PYTHON) -c 'import numpy; print(numpy.__version__)')"
 else
-PACKAGES := -e ".[dev,ros,soundspaces]"
+ROS_EXTRA := ros
 endif
 
-.PHONY: demo test test-clip lint setup
+.PHONY: demo test test-slow test-clip lint setup
 
-demo: setup
+demo: .venv/runnable
 	$(BIN)/avlen ros sim --episodes 3 --video demo.mp4
 
 # The robot's reflexes are tested against deadlines, so those tests get the machine to themselves.
 test: setup
-	$(BIN)/pytest -n 2 --dist loadfile -m "not reflexes"
+	$(BIN)/pytest -n 2 --dist loadfile -m "not reflexes and not slow"
 	$(BIN)/pytest -m reflexes
+
+test-slow: setup
+	$(BIN)/pytest -m slow
 
 # open_clip needs a torchvision built for its PyTorch, so pip picks the pair in a place apart.
 test-clip:
 	$(PYTHON) -m venv .venv/clip
-	.venv/clip/bin/pip install --quiet --disable-pip-version-check -e ".[clip]" hypothesis pytest
+	.venv/clip/bin/$(PIP) -e ".[clip]" hypothesis pytest
 	.venv/clip/bin/pytest test/agent/test_clip.py
 
 lint: setup
@@ -32,8 +37,10 @@ lint: setup
 
 setup: .venv/installed
 
-.venv/installed: pyproject.toml constraints.txt
+.venv/runnable: EXTRAS := $(ROS_EXTRA)
+.venv/installed: EXTRAS := dev,soundspaces$(ROS_EXTRA:%=,%)
+.venv/runnable .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV_FLAGS) .venv
-	$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt $(PACKAGES)
+	$(BIN)/$(PIP) -c constraints.txt -e ".$(EXTRAS:%=[%])" $(PINS)
 	$(BIN)/python -c "from avlen_ros.interfaces import repair_wheels; repair_wheels()"
-	touch $@
+	touch .venv/runnable $@

@@ -16,15 +16,15 @@
   <depend>sensor_msgs</depend>
   <depend>std_msgs</depend>
 
-  <!-- PyTorch and the other Python libraries come from pip: pyproject.toml lists them. -->
   <exec_depend>ament_index_python</exec_depend>
   <exec_depend>cv_bridge</exec_depend>
   <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
-  <exec_depend>libportaudio2</exec_depend>
   <exec_depend>lifecycle_msgs</exec_depend>
+  <exec_depend>nav2_msgs</exec_depend>
   <exec_depend>nav_msgs</exec_depend>
+  <exec_depend>portaudio19-dev</exec_depend>
   <exec_depend>rcl_interfaces</exec_depend>
   <exec_depend>rclpy</exec_depend>
   <exec_depend>ros2launch</exec_depend>
@@ -34,6 +34,33 @@
   <exec_depend>std_srvs</exec_depend>
   <exec_depend>tf2_msgs</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>
+  <!-- audio_common_msgs comes with the audio driver, as two different packages have that name. -->
+
+  <!-- pip installs these into a virtual environment, at the versions that pyproject.toml needs.
+       Ubuntu's are too old or absent, so rosdep takes them only with AVLEN_ROSDEP_PYTHON=1.
+       It has no key for imageio-ffmpeg, onnx or safetensors. -->
+  <exec_depend condition="$AVLEN_ROSDEP_PYTHON == 1">python3-aiohttp</exec_depend>
+  <exec_depend condition="$AVLEN_ROSDEP_PYTHON == 1">python3-gymnasium-pip</exec_depend>
+  <exec_depend condition="$AVLEN_ROSDEP_PYTHON == 1">python3-h5py</exec_depend>
+  <exec_depend condition="$AVLEN_ROSDEP_PYTHON == 1">python3-imageio</exec_depend>
+  <exec_depend condition="$AVLEN_ROSDEP_PYTHON == 1">python3-matplotlib</exec_depend>
+  <exec_depend condition="$AVLEN_ROSDEP_PYTHON == 1">python3-numba</exec_depend>
+  <exec_depend condition="$AVLEN_ROSDEP_PYTHON == 1">python3-numpy</exec_depend>
+  <exec_depend condition="$AVLEN_ROSDEP_PYTHON == 1">python3-onnxruntime-pip</exec_depend>
+  <exec_depend condition="$AVLEN_ROSDEP_PYTHON == 1">python3-pil</exec_depend>
+  <exec_depend condition="$AVLEN_ROSDEP_PYTHON == 1">python3-pytorch-pip</exec_depend>
+  <exec_depend condition="$AVLEN_ROSDEP_PYTHON == 1">python3-rosbags-pip</exec_depend>
+  <exec_depend condition="$AVLEN_ROSDEP_PYTHON == 1">python3-scipy</exec_depend>
+  <exec_depend condition="$AVLEN_ROSDEP_PYTHON == 1">python3-sounddevice-pip</exec_depend>
+  <exec_depend condition="$AVLEN_ROSDEP_PYTHON == 1">python3-soundfile</exec_depend>
+  <exec_depend condition="$AVLEN_ROSDEP_PYTHON == 1">python3-tensorboard-pip</exec_depend>
+  <exec_depend condition="$AVLEN_ROSDEP_PYTHON == 1">python3-tqdm</exec_depend>
+  <exec_depend condition="$AVLEN_ROSDEP_PYTHON == 1">python3-transformers-pip</exec_depend>
+  <exec_depend condition="$AVLEN_ROSDEP_PYTHON == 1">python3-trimesh-pip</exec_depend>
+  <exec_depend condition="$AVLEN_ROSDEP_PYTHON == 1">python3-yaml</exec_depend>
+
+  <test_depend>ament_cmake_pytest</test_depend>
+  <test_depend>python3-pytest</test_depend>
 
   <member_of_group>rosidl_interface_packages</member_of_group>
 

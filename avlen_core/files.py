@@ -1,9 +1,11 @@
-"""Reading users' YAML, and writing files so that no reader or killed run finds half of one."""
+"""Reading users' files, and writing files so that no reader or killed run finds half of one."""
 
+import json
 import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -42,13 +44,51 @@ def read_yaml(path: Path, kind: str, largest: int, newest_format: int) -> dict[s
     content = read_limited(path, kind, largest)
     try:
         values = yaml.safe_load(content)
+        # Aliases let a few lines stand for billions of values.
+        if next(islice(_within(values), largest, None), None):
+            raise ValueError(f"its aliases make over {largest:,} values")
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise UserError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
     if not isinstance(values, dict):
         raise UserError(f"{path} is not a {kind}: it has no keys")
-    if isinstance(version := values.get("format"), int) and version > newest_format:
-        raise UserError(f"{path} has format {version}, which needs a newer avlen_ros")
+    _check_format(path, values, newest_format)
     return values
+
+
+def _within(value: Any) -> Iterator[bool]:
+    yield True
+    if isinstance(value, dict | list | tuple):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _within(item)
+
+
+def read_json(path: Path, kind: str, largest: int, newest_format: int) -> dict[str, Any]:
+    """Like `read_yaml`, for a file that this package wrote, and so has a format number."""
+    content = read_limited(path, kind, largest)
+    try:
+        values = json.loads(content)
+    except (ValueError, RecursionError) as error:
+        raise UserError(f"{path} is not valid JSON: {error}") from None
+    if not isinstance(values, dict) or not isinstance(values.get("format"), int):
+        raise UserError(f"{path} is not a {kind}: it has no format number")
+    _check_format(path, values, newest_format)
+    return values
+
+
+def _check_format(path: Path, values: dict[str, Any], newest: int) -> None:
+    if isinstance(version := values.get("format"), int) and version > newest:
+        raise UserError(f"{path} has format {version}, which needs a newer avlen_ros")
+
+
+def make_folder(path: Path) -> None:
+    """Make a folder for output, or refuse it before the work that would fill it."""
+    if path.exists() and not path.is_dir():
+        raise UserError(f"{path} is a file, not a folder")
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=path).close()
+    except OSError as error:
+        raise UserError(f"cannot write in the folder {path}: {error.strerror}") from None
 
 
 def check_writable(path: Path) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import os
 import re
+import signal
 import time
 from pathlib import Path
 
@@ -23,7 +24,7 @@ from avlen_ros import topics
 from avlen_ros.action import FindSound, Step
 from avlen_ros.bringup import SimOptions, local_discovery, sim_nodes
 from avlen_ros.calls import Call
-from avlen_ros.running import KEEP_RESULTS_SECONDS, Loop, run
+from avlen_ros.running import KEEP_RESULTS_SECONDS, STOP_SIGNALS, Loop, run
 from avlen_ros.sim_publishers import SimPublishers
 from avlen_ros.supervisor import running_children
 
@@ -78,7 +79,9 @@ class _Robot(Node):
         # If a message is lost, the step counts from the first try.
         sent_at = None
         while not self._moves:
-            if self.loop.stopping or time.monotonic() - began > _STEP_PATIENCE_SECONDS:
+            if self.loop.stopping:
+                raise UserError("it was interrupted")
+            if time.monotonic() - began > _STEP_PATIENCE_SECONDS:
                 raise UserError("the agent node made no move")
             self._out.publish_odometry(odometry, stamp)
             self._out.publish_colour(colour, world.rig.camera, stamp)
@@ -122,7 +125,8 @@ def measure_node(checkpoint: Path | None, steps: int) -> Figures:
             )
             if not ready():
                 raise UserError("the agent node did not start")
-            seconds, pairs, indices = time.perf_counter() - began, [], itertools.count()
+            seconds, indices = time.perf_counter() - began, itertools.count()
+            pairs: list[tuple[float, float]] = []
             while len(pairs) < steps:
                 world = Environment(sounding(*_PICTURE, next(indices)))
                 pairs += await robot.search(world, twin, steps - len(pairs))
@@ -134,7 +138,12 @@ def measure_node(checkpoint: Path | None, steps: int) -> Figures:
                 "node_memory_mb": _peak_megabytes(child.pid),
             }
 
-    figures: Figures = run(lambda loop: _Robot(loop, options.namespace), timed)
+    handlers = {number: signal.getsignal(number) for number in STOP_SIGNALS}
+    try:
+        figures: Figures = run(lambda loop: _Robot(loop, options.namespace), timed)
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
     return figures
 
 

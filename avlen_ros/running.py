@@ -11,6 +11,7 @@ import signal
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
+from difflib import get_close_matches
 from types import MethodType
 from typing import Any, NamedTuple
 
@@ -27,10 +28,12 @@ from rclpy.task import Future
 
 from avlen_core.errors import UserError
 
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 KEEP_RESULTS_SECONDS = 2
 """Every status message lists the goals whose results are kept, and steps come by the hundred."""
 _TICK_SECONDS = 0.05
+_MISSPELT = 0.85
 _WIND_DOWN_SECONDS = 2.0
 _FAREWELL_SECONDS = 0.15
 
@@ -74,7 +77,7 @@ class Loop:
         """Serve the node. A coroutine `task` ends the loop when it ends, and gives its result."""
         executor = SingleThreadedExecutor()
         executor.add_node(node)
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        for number in STOP_SIGNALS:
             signal.signal(number, lambda *_: self.stop())
         running = executor.create_task(task) if task else None
         try:
@@ -117,6 +120,7 @@ def run(make_node: Callable[[Loop], Node], task: Callable[[Any], Any] | None = N
     try:
         with (loop := Loop()).cleanup:
             node = make_node(loop)
+            _warn_of_misspelt_parameters(node)
             # A full collection would walk all that loading made, and stall the node for 0.5 s.
             gc.freeze()
             return loop.spin(node, MethodType(task, node) if task else None)
@@ -124,6 +128,14 @@ def run(make_node: Callable[[Loop], Node], task: Callable[[Any], Any] | None = N
         raise UserError(" ".join(map(str, error.args[:1] + error.args[3:]))) from None
     finally:
         rclpy.try_shutdown()
+
+
+def _warn_of_misspelt_parameters(node: Node) -> None:
+    """ROS ignores them. One that is like none of this node's may be meant for another node."""
+    declared = list(node.get_parameters_by_prefix(""))
+    for name in node._parameter_overrides:
+        if name not in declared and (near := get_close_matches(name, declared, 1, _MISSPELT)):
+            node.get_logger().warning(f"Unknown parameter {name!r}: did you mean {near[0]!r}?")
 
 
 def every(node: Node, seconds: float, call: Callable[[], object]) -> None:

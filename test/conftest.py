@@ -21,6 +21,8 @@ from avlen_core.sim.seeds import Stream, generator
 os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
 if os.environ.get("ROS_DISTRO") == "humble":
     os.environ["ROS_LOCALHOST_ONLY"] = "1"
+# Humble always checks the types of a message's fields, and Jazzy only with this.
+os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"
 if worker := os.environ.get("PYTEST_XDIST_WORKER"):
     # No namespace keeps two simulators' /clock apart.
     os.environ["ROS_DOMAIN_ID"] = str(70 + int(worker.removeprefix("gw")))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from copy import copy
 from pathlib import Path
@@ -13,6 +12,7 @@ import torch
 
 from avlen_core.agent.belief import Belief
 from avlen_core.agent.checkpoint import Checkpoint
+from avlen_core.agent.inputs import check_observation, check_rig
 from avlen_core.agent.mapping import FloorPlan
 from avlen_core.agent.model import Appraisal, Viewer
 from avlen_core.agent.options import Guide, Option, ShownGuide
@@ -24,7 +24,6 @@ from avlen_core.errors import UserError, unknown_name
 from avlen_core.types import (
     ANSWER_STEPS,
     QUERY_BUDGET,
-    SAMPLE_RATE,
     Action,
     Array,
     Observation,
@@ -87,7 +86,8 @@ class Agent:
         seed: int = 0,
     ) -> None:
         """Begin a search. `category` names the target, as an object or as its sound."""
-        self._search = self.model.begin(rig or Rig(), self.model.target(category), budget)
+        check_rig(rig := rig or Rig())
+        self._search = self.model.begin(rig, self.model.target(category), budget)
         self._search.tuned = self._tuned
         # Separate streams: with one seed, πg acts alike under every trigger until the first query.
         self._rng, self._trigger_rng = np.random.default_rng(seed).spawn(2)
@@ -121,7 +121,7 @@ class Agent:
     def act(self, observation: Observation) -> Move | Question:
         search, held, self._held = self._search, self._held, None
         if held is None:
-            _check(observation, search.rig)
+            check_observation(observation, search.rig)
             self.model.perceive([search], [observation])
         answer, self._answer = self._answer, None
         if guide := None if answer is None else self._guide(search, answer):
@@ -144,7 +144,7 @@ class Agent:
     def watch(self, observation: Observation) -> Belief:
         """In place of `act`, while someone else drives: perceive, and give the goal estimate."""
         search = self._search
-        _check(observation, search.rig)
+        check_observation(observation, search.rig)
         self.model.perceive([search], [observation])
         [appraisal] = self.model.appraise([search])
         return self.model.belief(search, appraisal, observation.odometry)
@@ -201,20 +201,3 @@ class Agent:
             return self._fixed_trigger(moment)
         inputs = self.model.asker_inputs(self._search, appraisal, moment)
         return self.model.wants_to_ask(inputs, self._trigger_rng, self._tuned)
-
-
-def _check(observation: Observation, rig: Rig) -> None:
-    (colour, depth), audio, odometry = observation
-    size = rig.camera.height, rig.camera.width
-    shapes = {
-        "colour": (colour, (*size, 3)),
-        "depth": (depth, size),
-        "audio": (audio, (2, SAMPLE_RATE)),
-    }
-    for name, (array, shape) in shapes.items():
-        if array.shape != shape:
-            raise UserError(f"{name} has shape {array.shape}, where the rig calls for {shape}")
-    if not np.isfinite(audio).all():
-        raise UserError("the audio holds samples that are NaN or infinite")
-    if not all(map(math.isfinite, odometry)):
-        raise UserError(f"the odometry is not finite: {odometry}")

@@ -28,9 +28,14 @@ class Checkpoint:
 
     def __init__(self, config: AgentConfig) -> None:
         self.config = config
+        config.check_sizes()
         try:
             self.model = _MODELS[config.preset](config)
-        except (KeyError, TypeError, ValueError, RuntimeError, AssertionError) as error:
+        except KeyError as error:
+            raise UserError(
+                f"the config has wrong sizes: the {config.preset} preset needs {error}"
+            ) from None
+        except (TypeError, ValueError, RuntimeError, AssertionError) as error:
             raise UserError(f"the config has wrong sizes: {error}") from None
         for name in self.model.NETWORKS:
             self.model.network(name).eval()
@@ -71,8 +76,10 @@ class Checkpoint:
 
 def _load_weights(network: nn.Module, path: Path) -> None:
     try:
-        network.load_state_dict(load_file(path))
-    except SafetensorError as error:
+        network.load_state_dict(weights := load_file(path))
+    except (SafetensorError, OSError) as error:
         raise UserError(f"{path} is damaged or cut short: {error}") from None
     except RuntimeError:
         raise UserError(f"{path} does not fit the sizes in config.json") from None
+    if not all(tensor.isfinite().all() for tensor in weights.values()):
+        raise UserError(f"{path} holds weights that are NaN or infinite: its training diverged")

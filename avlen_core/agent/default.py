@@ -16,7 +16,7 @@ from avlen_core.agent.lattice import FORWARD, LEFT
 from avlen_core.agent.listener import Listener
 from avlen_core.agent.mapping import FloorPlan
 from avlen_core.agent.memory import Memory
-from avlen_core.agent.model import ORACLE, Appraisal, Model, Viewer
+from avlen_core.agent.model import ORACLE, Appraisal, Model, Viewer, sized
 from avlen_core.agent.navigator import TEMPERATURE, Navigator, boredom
 from avlen_core.agent.recogniser import Recogniser
 from avlen_core.agent.runtime import Runner, run_plain, run_tuned
@@ -37,11 +37,11 @@ class DefaultModel(Model[Memory]):
     def __init__(self, config: AgentConfig) -> None:
         super().__init__(config)
         sizes = config.sizes
-        self.listener = Listener(**sizes["listener"])
-        self.recogniser = Recogniser(**sizes["recogniser"])
-        self.navigator = Navigator(**sizes["navigator"])
-        self.follower = Follower(**sizes["follower"])
-        self.asker = Asker(**sizes["asker"])
+        self.listener = sized(Listener, sizes["listener"])
+        self.recogniser = sized(Recogniser, sizes["recogniser"])
+        self.navigator = sized(Navigator, sizes["navigator"])
+        self.follower = sized(Follower, sizes["follower"])
+        self.asker = sized(Asker, sizes["asker"])
 
     def begin(self, rig: Rig, category: str | None, budget: int) -> Search[Memory]:
         return Search(rig, category, budget, Memory(rig.camera, category, rig.sidesteps))

@@ -108,7 +108,7 @@ def _draw(picture: Array, density: Array, way: Array) -> None:
             bearing, ring = np.uint32(_BEARING[i, j]), np.uint32(_RANGE[i, j])
             turn, out = _BEARING[i, j] - bearing, _RANGE[i, j] - ring
             bearing, after = np.uint32(bearing % BEARINGS), np.uint32((bearing + 1) % BEARINGS)
-            beyond = np.uint32(min(ring + 1, len(RANGES) - 1))
+            beyond = np.uint32(ring + (ring + 1 < len(RANGES)))
             near = (1 - turn) * density[bearing, ring] + turn * density[after, ring]
             far = (1 - turn) * density[bearing, beyond] + turn * density[after, beyond]
             picture[i, j, 0] = (1 - out) * near + out * far

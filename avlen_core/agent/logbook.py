@@ -96,6 +96,8 @@ def read_log(path: Path) -> list[Logged]:
 def _logged(entry: dict[str, Any]) -> Logged:
     if entry.get("format", FORMAT) > FORMAT:
         raise UserError(f"its format, {entry['format']}, needs a newer avlen_ros")
+    if not isinstance(entry["answer"], str):
+        raise UserError("its answer must be text")
     check_instruction(text := entry["answer"].strip())
     made = _actions(entry.get("moves", []))
     meant = _actions(entry["meant" if "meant" in entry else "moves"])

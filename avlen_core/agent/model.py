@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from typing import ClassVar, Generic, NamedTuple
+from inspect import signature
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 import numpy as np
 import torch
@@ -22,10 +23,12 @@ from avlen_core.agent.tensors import device_of
 from avlen_core.agent.text import TextEncoder, load_text_encoder
 from avlen_core.agent.triggers import Moment
 from avlen_core.categories import SOUNDSPACES_CATEGORIES, UNKNOWN, nearest_category
+from avlen_core.errors import unknown_name
 from avlen_core.types import MOVES, Action, Array, Observation, Pose, Rig
 
 ORACLE = ("segmenter", "speaker")
 """The networks of the simulated oracle, which is the same for every preset."""
+Built = TypeVar("Built")
 Viewer = Callable[[Action | None], dict[str, Array]]
 """Call it at each step, with the move before."""
 
@@ -47,6 +50,16 @@ class Appraisal(NamedTuple):
         return self.logits - self.boredom
 
 
+def sized(
+    network: Callable[..., Built], sizes: Mapping[str, Any], *more: Any, **fixed: Any
+) -> Built:
+    """Build a network from a config's `sizes`, after any other arguments."""
+    known = list(signature(network).parameters)[len(more) :]
+    if unknown := [key for key in sizes if key not in known]:
+        raise unknown_name("key", unknown[0], set(known) - set(fixed))
+    return network(*more, **sizes, **fixed)
+
+
 class Model(ABC, Generic[MemoryT]):
     """A preset's networks, and how they serve searches. Those in `trained` are not random."""
 
@@ -55,8 +68,8 @@ class Model(ABC, Generic[MemoryT]):
 
     def __init__(self, config: AgentConfig) -> None:
         self.config = config
-        self.segmenter = Segmenter(**config.sizes["segmenter"])
-        self.speaker = Speaker(config.vocabulary, **config.sizes["speaker"])
+        self.segmenter = sized(Segmenter, config.sizes["segmenter"])
+        self.speaker = sized(Speaker, config.sizes["speaker"], config.vocabulary)
         self.trained: set[str] = set()
 
     def network(self, name: str) -> nn.Module:

@@ -66,7 +66,7 @@ def picture_planes(pictures: Sequence[Picture]) -> Array:
     batch = np.zeros((len(pictures), 8, SIZE, SIZE), "f4")
     for planes, (colour, depth, points) in zip(batch, pictures, strict=True):
         log = np.log(np.maximum(depth, np.float32(0.1)))
-        _fill_planes(planes, colour, depth, log, points[2])
+        _fill_planes(planes, colour.astype("f4"), depth, log, points[2])
         np.tanh(planes[5:7], out=planes[5:7])
     return batch
 

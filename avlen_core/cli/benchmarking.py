@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from avlen_core.choices import CONTROLS, FEEDBACKS, MAX_EPISODES
 from avlen_core.cli import parsing
 from avlen_core.errors import UserError
-from avlen_core.files import check_writable
+from avlen_core.files import check_writable, make_folder
 
 if TYPE_CHECKING:
     from avlen_core.evaluation.trial import Settings
@@ -114,7 +114,7 @@ def _report(arguments: Namespace) -> None:
     settings = _settings(arguments)
     # Loading now finds a bad checkpoint or sound folder before an hour of episodes.
     base = replace(settings, trigger=Trials(settings).agent.trigger, sounds=None)
-    arguments.out.mkdir(parents=True, exist_ok=True)
+    make_folder(arguments.out)
     page = arguments.out / "README.md"
     check_writable(page)
     if page.exists() and b"Written by `avlen report`" not in page.read_bytes():

@@ -29,6 +29,7 @@ def _bench(arguments: Namespace) -> None:
 
     from avlen_core.agent import Checkpoint
     from avlen_core.agent.config import AgentConfig
+    from avlen_core.agent.paper.model import PaperModel
     from avlen_core.evaluation.benchmark import use_one_thread
     from avlen_core.evaluation.growth import measure_growth
     from avlen_core.evaluation.speed import measure
@@ -41,8 +42,9 @@ def _bench(arguments: Namespace) -> None:
     # Random weights take as long as trained ones.
     paper = Checkpoint(AgentConfig(preset="paper", sizes=sizes, vocabulary=ours.config.vocabulary))
     paper.model.trained.update(paper.model.NETWORKS)
+    assert isinstance(paper.model, PaperModel)
     # An untrained policy reads only the current step.
-    for policy in paper.model.network("navigator").policy, paper.model.network("asker"):
+    for policy in paper.model.navigator.policy, paper.model.asker:
         policy.remembers.fill_(True)
     with assemble(arguments.device) as team:
         figures = measure(ours, paper, steps) | dict.fromkeys(_NODE_FIGURES)

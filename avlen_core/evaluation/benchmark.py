@@ -16,9 +16,10 @@ from tqdm import tqdm
 from avlen_core.errors import UserError
 from avlen_core.evaluation.metrics import Record, summarise
 from avlen_core.evaluation.trial import Settings, Trials
-from avlen_core.files import replacing
+from avlen_core.files import read_json, replacing
 
 RESULTS_FORMAT = 1
+_LARGEST_FILE = 4_000_000_000
 _EPISODES_WORTH_A_PROCESS = 40
 
 _trials = lru_cache(maxsize=1)(Trials)
@@ -62,14 +63,11 @@ def write_results(path: Path, settings: Mapping[str, object], records: Sequence[
 
 
 def read_results(path: Path) -> list[Record]:
+    results = read_json(path, "file of results", _LARGEST_FILE, RESULTS_FORMAT)
     try:
-        results = json.loads(path.read_bytes())
-        version, records = results["format"], results["episodes"]
-        if version <= RESULTS_FORMAT:
-            return [Record.from_json(record) for record in records]
+        return [Record.from_json(record) for record in results["episodes"]]
     except (ValueError, KeyError, TypeError) as error:
         raise UserError(f"{path} is not a file of results: {error!r}") from None
-    raise UserError(f"{path} has format {version}, which needs a newer avlen_ros")
 
 
 def _start_worker() -> None:

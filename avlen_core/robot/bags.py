@@ -22,6 +22,7 @@ from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
 
 from avlen_core.errors import UserError
+from avlen_core.files import make_folder
 
 _OURS = {
     "avlen_ros/msg/BinauralAudio": (
@@ -130,3 +131,4 @@ class BagWriter:
 def check_new_bag(folder: Path) -> None:
     if folder.exists():
         raise UserError(f"{folder} exists: a bag needs a new folder")
+    make_folder(folder.parent)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from avlen_core.audio.resampling import resample
+from avlen_core.audio.resampling import fault_of_samples, resample
 from avlen_core.errors import UserError
 from avlen_core.types import Array
 
@@ -115,7 +115,7 @@ class SoundBuffer:
         data, frame = b"".join(chunk for _, chunk in self._chunks), self.format.frame_bytes
         end = len(data) - self._received % frame
         samples = _decoded(data[end - rate * frame : end], name).reshape(rate, channels)
-        return _finite(samples.T[list(self._pair)]), rate
+        return _usable(samples.T[list(self._pair)]), rate
 
     @property
     def _needed(self) -> int:
@@ -159,7 +159,7 @@ def _last_of(message: Any) -> Array:
         counts = f"{len(message.left)} and {len(message.right)}"
         raise UserError(f"both ears need the same second or more ({rate} samples), not {counts}")
     ears = message.left, message.right
-    return _finite(np.stack([np.frombuffer(ear, "f4")[-rate:] for ear in ears]))
+    return _usable(np.stack([np.frombuffer(ear, "f4")[-rate:] for ear in ears]))
 
 
 def _wrong_rate(rate: int) -> str:
@@ -168,9 +168,9 @@ def _wrong_rate(rate: int) -> str:
     return "" if fits else f"the sample rate is {rate} Hz, not {slowest} to {fastest}"
 
 
-def _finite(audio: Array) -> Array:
-    if not np.isfinite(audio).all():
-        raise UserError("some samples are NaN or infinite")
+def _usable(audio: Array) -> Array:
+    if fault := fault_of_samples(audio):
+        raise UserError(f"some samples are {fault}")
     return audio
 
 

@@ -23,6 +23,8 @@ HEAD_RADIUS = 0.0875
 
 _FREQUENCIES = np.fft.rfftfreq(TAPS, 1 / SAMPLE_RATE)
 _DIFFUSE_SAMPLES = 1 << 16
+_SOFA_ARRAYS = ("Data.IR", "Data.SamplingRate", "Data.Delay", "SourcePosition")
+_MOST_SOFA_NUMBERS = 100_000_000
 
 
 def _unit_vectors(azimuth: Array, elevation: Array) -> Array:
@@ -87,8 +89,12 @@ def model_head(radius: float = HEAD_RADIUS, ear_deg: float = 95.0, pinna_db: flo
 
 def read_sofa(path: Path) -> Hrtf:
     """A measured head, from a SOFA file of the SimpleFreeFieldHRIR convention."""
+    if not path.is_file():
+        raise UserError(f"{path}: no such SOFA file")
     try:
         with h5py.File(path, "r") as file:
+            if max(file[name].size for name in _SOFA_ARRAYS) > _MOST_SOFA_NUMBERS:
+                raise UserError(f"{path} is over the limit of {_MOST_SOFA_NUMBERS:,} samples")
             responses = file["Data.IR"][:]
             rate = int(np.ravel(file["Data.SamplingRate"])[0])
             delays = file["Data.Delay"][:]
@@ -98,6 +104,9 @@ def read_sofa(path: Path) -> Hrtf:
         raise UserError(f"{path} is not a SOFA file of head responses: {error}") from None
     if responses.ndim != 3 or responses.shape[1] != 2:
         raise UserError(f"{path} must hold responses of two ears, not shape {responses.shape}")
+    finite = all(np.isfinite(array).all() for array in (responses, positions))
+    if not (finite and 8_000 <= rate <= 192_000 and np.abs(delays).max() < rate / 10):
+        raise UserError(f"{path} has a NaN, a rate outside 8 to 192 kHz, or a delay over 0.1 s")
     if spherical:
         measured = _unit_vectors(*np.radians(positions[:, :2]).T)
     else:

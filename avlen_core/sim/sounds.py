@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections import defaultdict
 from functools import lru_cache
 from pathlib import Path
@@ -9,16 +10,20 @@ from typing import Protocol
 
 import numpy as np
 
-from avlen_core.audio.resampling import read_audio
+from avlen_core.audio.resampling import read_audio, seconds_of
 from avlen_core.categories import CATEGORIES, SOUNDS_OF_OBJECT, category_of
 from avlen_core.errors import UserError
 from avlen_core.sim.recipes import RECIPES
 from avlen_core.sim.synthesis import Synth, normalised
+from avlen_core.terminal import printable
 from avlen_core.types import Array
 
 HEARD_VARIANTS = range(80)
 UNHEARD_VARIANTS = range(80, 100)
 _AUDIO_SUFFIXES = (".wav", ".flac", ".ogg", ".mp3", ".aif", ".aiff")
+_UNREAD_SUFFIXES = (".aac", ".amr", ".m4a", ".oga", ".opus", ".webm", ".wma")
+_MOST_HOURS = 24
+_log = logging.getLogger(__name__)
 
 
 class SoundBank(Protocol):
@@ -55,10 +60,7 @@ class RecordedSounds:
         if not folder.is_dir():
             raise UserError(f"{folder}: no such folder of sounds")
         self._clips: dict[str, list[Array]] = defaultdict(list)
-        for path in sorted(folder.glob("*/*")):
-            hidden = path.name.startswith(".") or path.parent.name.startswith(".")
-            if hidden or path.suffix.lower() not in _AUDIO_SUFFIXES:
-                continue
+        for path in _audio_files(folder):
             try:
                 category = category_of(path.parent.name)
             except UserError as error:
@@ -67,13 +69,35 @@ class RecordedSounds:
             if not clip.any():
                 raise UserError(f"{path} is silent")
             self._clips[category].append(normalised(clip))
-        if not self._clips:
-            raise UserError(f"{folder} has no audio in category folders, such as dog/bark.wav")
         self.categories = tuple(self._clips)
 
     def draw(self, category: str, rng: np.random.Generator) -> Array:
         clips = self._clips[category]
         return clips[rng.integers(len(clips))]
+
+
+def _audio_files(folder: Path) -> list[Path]:
+    """It warns of those that it leaves out, as their owner would think that they are played."""
+    files, left_out = [], []
+    for path in sorted(path for depth in ("*", "*/*", "*/*/*") for path in folder.glob(depth)):
+        parts, suffix = path.relative_to(folder).parts, path.suffix.lower()
+        if any(part.startswith(".") for part in parts):
+            continue
+        if len(parts) == 2 and suffix in _AUDIO_SUFFIXES:
+            files.append(path)
+        elif suffix in _AUDIO_SUFFIXES + _UNREAD_SUFFIXES:
+            left_out.append(path)
+    wanted = "a sound is WAV, FLAC, Ogg, MP3 or AIFF, right in its category's folder"
+    if not files:
+        cause = f". {left_out[0]} does not count: {wanted}" if left_out else ""
+        raise UserError(f"{folder} has no audio in category folders, such as dog/bark.wav{cause}")
+    if left_out:
+        _log.warning(
+            "Left out %d files, such as %s: %s.", len(left_out), printable(str(left_out[0])), wanted
+        )
+    if sum(map(seconds_of, files)) > _MOST_HOURS * 3600:
+        raise UserError(f"{folder} is over the limit of {_MOST_HOURS} hours of sound")
+    return files
 
 
 class MixedSounds:

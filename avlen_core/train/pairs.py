@@ -67,7 +67,7 @@ def read_pairs(r2r: Path, graphs: Path | None, world: World) -> tuple[list[Pair]
 
     Left out are chunks on stairs, off the graph, with no move or with over MOST_MOVES.
     """
-    passages, absent = read_r2r(r2r, graphs or r2r.with_name("connectivity"))
+    passages, absent = read_r2r(r2r, graphs or r2r.parent / "connectivity")
     pairs: list[Pair] = []
     for passage in passages:
         if not isinstance(world, SoundSpaces):

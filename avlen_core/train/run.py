@@ -15,6 +15,7 @@ from avlen_core.agent.config import AgentConfig
 from avlen_core.agent.model import ORACLE
 from avlen_core.agent.text import load_text_encoder
 from avlen_core.errors import UserError, unknown_name
+from avlen_core.files import make_folder
 from avlen_core.sim.soundspaces1.world import SoundSpaces
 from avlen_core.train.asking import Penalties
 from avlen_core.train.material import Material
@@ -84,7 +85,7 @@ def train(run: Run, names: Sequence[str] | None, team: Team) -> Checkpoint:
         # If the text encoder cannot be had, say so now and not after days of πg.
         model.text_encoder(["left"])
     if team.leads and not resuming:
-        run.folder.mkdir(parents=True, exist_ok=True)
+        make_folder(run.folder)
         checkpoint.save(run.folder, sorted(model.trained))
     for name, stage in chosen.items():
         budget = max(round(settings[name]["budget"] * run.scale), 1)

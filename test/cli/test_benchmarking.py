@@ -67,11 +67,3 @@ def test_the_report_spares_another_readme(refusal, tmp_path):
 )
 def test_a_mistake_gives_one_line_with_its_cause(refusal, arguments, cause):
     assert cause in refusal(*arguments.split())
-
-
-def test_bench_gives_each_speed(avlen, monkeypatch):
-    monkeypatch.setattr("avlen_core.evaluation.speed._FULL_MEMORY", 2)
-    speeds = avlen("bench", "--steps", 3)
-    names = "agent_step_ms", "paper_agent_step_ms", "sim_steps_per_s", "baseline_steps_per_s"
-    assert list(speeds) == [*names, "soundspaces2_steps_per_s"]
-    assert all(speeds[name] > 0 for name in names)

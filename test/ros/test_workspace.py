@@ -14,15 +14,19 @@ from avlen_ros.interfaces import build_environment
 CHECKOUT = Path(__file__).parents[2]
 
 
-@pytest.fixture(scope="module")
-def in_workspace(tmp_path_factory):
+@pytest.fixture(
+    scope="module",
+    params=[[], pytest.param(["--symlink-install"], marks=pytest.mark.slow)],
+    ids=str,
+)
+def in_workspace(request, tmp_path_factory):
     """Runs a command with the built workspace sourced."""
     workspace = tmp_path_factory.mktemp("workspace")
     (workspace / "src").mkdir()
     (workspace / "src" / "avlen_ros").symlink_to(CHECKOUT)
     where = {"cwd": workspace, "env": build_environment(), "timeout": 4 * PATIENCE}
     where["env"].pop("MAKEFLAGS", None)
-    subprocess.run(["colcon", "build"], check=True, **where)
+    subprocess.run(["colcon", "build", *request.param], check=True, **where)
 
     def run(*command):
         sourced = ["sh", "-c", '. install/local_setup.sh && exec "$@"', "sh", *command]
@@ -39,6 +43,12 @@ def test_colcon_installs_the_nodes_interfaces_and_weights(in_workspace):
     node = "install/avlen_ros/lib/avlen_ros/sim_bridge"
     refused = in_workspace(node, "--ros-args", "-p", "split:=herd")
     assert refused.stderr.strip() == "sim_bridge: unknown split 'herd': did you mean 'heard'?"
+
+
+def test_colcon_test_passes(in_workspace):
+    done = in_workspace("colcon", "test", "--event-handlers", "console_direct+")
+    assert "1 passed" in done.stdout, done.stdout + done.stderr
+    assert in_workspace("colcon", "test-result").returncode == 0
 
 
 @pytest.mark.skipif(

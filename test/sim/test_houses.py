@@ -76,3 +76,9 @@ def test_the_shortest_path_takes_the_fewest_turns():
     forward = [Action.FORWARD] * 4
     assert paths.follow(State(0, 0), 20)[1] == [*forward, Action.LEFT, *forward, Action.STOP]
     assert graph.after(State(0, 2), Action.FORWARD) == State(0, 2)
+
+
+def test_a_house_of_ten_times_the_area_is_all_joined_up(rng):
+    house = generate_house(rng, scale=10)
+    assert 1500 <= house.plan.area <= 4000
+    assert hops(house.graph.neighbours, np.array([0])).max() < UNREACHABLE

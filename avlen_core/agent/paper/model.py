@@ -9,7 +9,7 @@ from scipy import special
 
 from avlen_core.agent.belief import Belief
 from avlen_core.agent.config import AgentConfig
-from avlen_core.agent.model import ORACLE, Appraisal, Model
+from avlen_core.agent.model import ORACLE, Appraisal, Model, sized
 from avlen_core.agent.paper.descriptor import Classifier, Estimate, Locator
 from avlen_core.agent.paper.encoders import Encoders
 from avlen_core.agent.paper.follower import Follower, SpokenGuide
@@ -30,20 +30,22 @@ class PaperModel(Model[SceneMemory]):
 
     def __init__(self, config: AgentConfig) -> None:
         super().__init__(config)
-        sizes, self.senses = config.sizes, Senses(**config.sizes["senses"])
+        sizes, self.senses = config.sizes, sized(Senses, config.sizes["senses"])
         transformer, memory = sizes["transformer"], sizes["navigator"]["memory"]
         self.temperature = float(sizes["navigator"]["temperature"])
-        self.classifier = Classifier(**sizes["classifier"], categories=len(self.senses.categories))
-        encoders = Encoders(self.senses, **sizes["encoders"])
+        self.classifier = sized(
+            Classifier, sizes["classifier"], categories=len(self.senses.categories)
+        )
+        encoders = sized(Encoders, sizes["encoders"], self.senses)
         self.navigator = Navigator(
             encoders,
-            MemoryPolicy(encoders.features, len(Action), **transformer, memory=memory),
-            Locator(self.senses, **sizes["locator"]),
+            sized(MemoryPolicy, transformer, encoders.features, len(Action), memory=memory),
+            sized(Locator, sizes["locator"], self.senses),
         )
-        self.follower = Follower(
+        self.follower = sized(
+            Follower,
+            transformer | sizes["follower"],
             Encoders(self.senses, **sizes["encoders"]),
-            **transformer,
-            **sizes["follower"],
             word_by_word=config.text_encoder.startswith(WORD_VECTORS),
         )
         self.asker = Asker(encoders.features, **transformer, memory=memory)

@@ -14,7 +14,7 @@ import numpy as np
 from scipy.io import wavfile
 
 from avlen_core.audio.resampling import read_audio
-from avlen_core.files import replacing
+from avlen_core.files import make_folder, replacing
 from avlen_core.sim.axes import habitat_quaternion, to_habitat
 from avlen_core.sim.hrtf import Hrtf
 from avlen_core.sim.meshes import Mesh, without_object
@@ -122,7 +122,8 @@ class _Field:
         for array in self._arrays.values():
             digest.update(array.tobytes())
         folder = self._cache / digest.hexdigest()[:24]
-        folder.mkdir(parents=True, exist_ok=True)
+        if not folder.is_dir():
+            make_folder(folder)
         return folder
 
     @cached_property

@@ -1,0 +1,136 @@
+"""The compiled kernels, against the same sums in plain NumPy and SciPy."""
+
+import math
+
+import numpy as np
+import pytest
+from scipy import ndimage, signal
+
+from avlen_core.agent.evidence import SoundEvidence
+from avlen_core.agent.hearing import Hearing
+from avlen_core.agent.lattice import FORWARD, LEFT, NEAR, RADIUS, SIDE, Lattice
+from avlen_core.agent.listener import BEARINGS, PATH_LENGTHS, RANGES
+from avlen_core.agent.mapping import MetricMap
+from avlen_core.agent.memory import Memory
+from avlen_core.agent.segmenter import Picture, picture_planes
+from avlen_core.agent.trail import Trail
+from avlen_core.audio.features import BAND_OF_BIN, BANDS, binaural_features
+from avlen_core.categories import CATEGORIES, DOORWAY, SOUNDING_OBJECTS
+from avlen_core.pictures import spectrogram_db
+from avlen_core.sim.graph import State
+from avlen_core.sim.soundscape import heard_second
+from avlen_core.types import Action, Camera, Pose
+
+
+def random_pose(rng):
+    return Pose(*rng.uniform(-4, 4, 3).tolist())
+
+
+def test_the_planes_of_a_picture(rng):
+    colour, points = rng.integers(256, size=(64, 64, 3), dtype="u1"), rng.random((3, 64, 64), "f4")
+    depth = 3 * rng.random((64, 64), "f4") * (rng.random((64, 64)) > 0.2)
+    valid, log = depth > 0, np.log(np.maximum(depth, 0.1))
+    down = np.tanh(12 * np.diff(log, axis=0, prepend=log[:1])) * valid * np.roll(valid, 1, 0)
+    across = np.tanh(12 * np.diff(log, axis=1, prepend=log[:, :1])) * valid * np.roll(valid, 1, 1)
+    rest = ~valid, (log - 1) * valid, down, across, 1.5 * (points[2] - 1) * valid
+    wanted = np.r_[colour.transpose(2, 0, 1) / 64 - 2, rest]
+    assert np.allclose(picture_planes([Picture(colour, depth, points)])[0], wanted, atol=1e-5)
+
+
+def test_the_binaural_features(rng):
+    audio = rng.normal(0, 0.1, (2, 16000)).astype("f4")
+    window = np.sin(np.pi * (np.arange(256) + 0.5) / 256) / 128**0.5
+    frames = np.pad(audio, [(0, 0), (0, 56)])[:, np.arange(256)[:, None] + 200 * np.arange(80)]
+    spectra = np.fft.rfft(frames * window[:, None], axis=1)[:, 1:]
+    left, right = np.stack(
+        [(abs(spectra[:, k == BAND_OF_BIN]) ** 2).mean(1) for k in range(BANDS)], 1
+    )
+    lead = np.angle(spectra[0] * spectra[1].conj())
+    wanted = (
+        10 * np.log10((left + right) / 2),
+        10 * np.log10(left / right),
+        [np.cos(lead), np.sin(lead)],
+    )
+    for found, plain in zip(binaural_features(audio), wanted, strict=True):
+        assert np.allclose(found, plain, atol=2e-3)
+    shown = 10 * np.log10(signal.spectrogram(audio, 16000, "hann", 256, 128)[2])
+    assert np.median(abs(spectrogram_db(audio) - shown)) < 1e-3
+
+
+@pytest.mark.parametrize(("second", "samples"), [(0, 40_000), (3, 40_000), (2, 1_500)])
+def test_a_second_of_a_looped_clip(rng, second, samples):
+    clip, response = rng.standard_normal(samples, "f4"), rng.standard_normal((2, 8192), "f4") / 90
+    wet = signal.fftconvolve(np.resize(clip, 64_000)[None], response)
+    assert np.allclose(
+        heard_second(clip, second, response), wet[:, 16000 * second :][:, :16000], atol=1e-4
+    )
+
+
+def test_the_sum_of_what_was_heard(rng):
+    evidence, here, pictures = SoundEvidence(None), random_pose(rng), []
+    for _ in range(30):
+        sizes = len(CATEGORIES), BEARINGS, (BEARINGS, len(RANGES)), len(PATH_LENGTHS)
+        hearing, pose = Hearing(1, *(rng.random(size, "f4") for size in sizes)), random_pose(rng)
+        evidence.add(hearing, pose)
+        x, y = np.round(
+            pose.to_local(*here.to_world(FORWARD.astype(float), LEFT.astype(float)))
+        ).clip(-26, 26)
+        bearing = np.arctan2(y, x) / math.tau * BEARINGS % BEARINGS
+        ring = np.interp(np.hypot(x, y), RANGES, np.arange(len(RANGES)))
+        density = np.log(hearing.location / (RANGES * np.gradient(RANGES)) + 1e-7)
+        source = ndimage.map_coordinates(density, [bearing, ring], order=1, mode="grid-wrap")
+        way = np.log(hearing.arrival / hearing.arrival.max() + 0.02)
+        way = np.interp(bearing, np.arange(BEARINGS), way, period=BEARINGS)
+        at_the_ears = (x == 0) & (y == 0)
+        source[at_the_ears], way[at_the_ears] = density[:, 0].max(), 0
+        pictures.append([source, way])
+    latest = np.array(pictures[:-25:-1])
+    sums = np.array(
+        [
+            np.average(latest[:, kind], 0, fading ** np.arange(24))
+            for kind in (0, 1)
+            for fading in (0.9, 0.5)
+        ]
+    )
+    wanted = 1 + (sums - sums.max(axis=(1, 2), keepdims=True)) / 3
+    assert np.allclose(evidence.planes(Lattice(MetricMap(), here))[:4], wanted, atol=1e-4)
+
+
+def test_the_trail_counts_the_latest_500_steps(rng):
+    trail, poses = Trail(), [Pose(*rng.normal(0, 0.7, 3).tolist()) for _ in range(700)]
+    for step, pose in enumerate(poses):
+        trail.visit(pose)
+        trail.attempt(pose, Action(step % 4))
+    here, (x, y, yaw), edges = (
+        poses[0],
+        np.transpose(poses[200:]),
+        np.arange(SIDE + 1) - RADIUS - 0.5,
+    )
+    visits = np.histogram2d(*here.to_local(x, y), [edges, edges])[0]
+    assert np.allclose(trail.visits(here), np.log1p(visits.clip(max=20)) / 2)
+    alike = (np.hypot(x - here.x, y - here.y) < 0.5) & (np.cos(yaw - here.yaw) > 0.5**0.5)
+    assert alike.any() and trail.repeats(here).tolist() == alike.reshape(-1, 4).sum(0).tolist()
+
+
+def test_the_planes_of_things(checkpoint, houses):
+    house, memory = houses[0], Memory(Camera(), "sink")
+    for node in range(0, len(house.graph.points), 9):
+        pose = house.graph.pose(State(node, node % 4))
+        memory.see(
+            checkpoint.model.segmenter.look([house.sight.render(pose, Camera())], [Camera()])[0],
+            pose,
+        )
+    scores = memory.map.thing_scores()
+    objects, fit = (
+        scores[:, : len(SOUNDING_OBJECTS)].sum(axis=1),
+        scores[:, CATEGORIES.index("sink")] ** 0.5,
+    )
+    rows = np.flatnonzero(np.maximum(objects, scores[:, DOORWAY]) > 0.1)
+    pair, place, distance = memory.lattice.places_near(rows)
+    row, wanted = rows[pair], np.zeros((6, SIDE * SIDE))
+    layers = (fit, 0.8), (fit, 1.0), (fit, NEAR), (objects, 1.0), (scores[:, DOORWAY], 0.8)
+    for plane, (score, reach) in zip(wanted, layers, strict=False):
+        np.maximum.at(plane, place, score[row] * (distance <= reach))
+    wanted[5] = np.tanh(np.bincount(place, fit[row] ** 2 * (distance <= 1.1), SIDE * SIDE) / 3)
+    found = memory.navigator_inputs()["planes"][6:12].reshape(6, -1)
+    assert wanted.any(axis=1).all() and np.allclose(found, 2 * wanted, atol=1e-4)

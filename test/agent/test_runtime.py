@@ -1,0 +1,104 @@
+"""The networks as ONNX graphs, against the same networks in PyTorch."""
+
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import torch
+
+from avlen_core.agent import Agent, Move, graphs
+from avlen_core.agent.asker import FEATURES, Asker
+from avlen_core.agent.runtime import run_plain, run_tuned
+from avlen_core.sim.environment import Environment
+from avlen_core.sim.episodes import benchmark_episode
+from avlen_core.sim.seeds import Stream
+
+BATCH = {"features": np.linspace(-1, 1, FEATURES, dtype="f4")[None]}
+
+
+@pytest.fixture
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    return tmp_path / "avlen_ros" / "graphs"
+
+
+def asker():
+    torch.manual_seed(0)
+    return Asker().eval()
+
+
+def agrees(network):
+    return np.allclose(run_tuned(network, BATCH), run_plain(network, BATCH), atol=1e-6)
+
+
+@pytest.mark.filterwarnings("error:.*runs slowly")
+@pytest.mark.parametrize("split", ["heard", "distractor"])
+def test_the_tuned_agent_decides_as_the_plain_one(checkpoint, split):
+    world = Environment(benchmark_episode(split, 0, 1, stream=Stream.VALIDATION), 40)
+    agents = Agent(checkpoint), Agent(checkpoint, tuned=False)
+    for agent in agents:
+        agent.reset(world.rig, world.episode.told_category)
+    while not world.done:
+        tuned, plain = (agent.act(world.observation) for agent in agents)
+        assert tuned[0] == plain[0] and tuned.belief.category == plain.belief.category
+        assert np.allclose(tuned.belief.chances, plain.belief.chances, atol=1e-3)
+        if isinstance(tuned, Move):
+            world.step(tuned.action)
+    assert world.steps > 10
+
+
+def test_a_graph_follows_a_change_of_weights(cache):
+    before = run_tuned(network := asker(), BATCH)
+    with torch.no_grad():
+        network.by_action += 1
+    assert agrees(network) and not np.allclose(before, run_tuned(network, BATCH))
+
+
+def test_a_cached_graph_is_used_unless_it_is_damaged(cache, monkeypatch):
+    whole = graphs.graph_of(asker(), BATCH)
+    [file] = cache.iterdir()
+    file.write_bytes(file.read_bytes()[:-100])
+    assert graphs.graph_of(asker(), BATCH) == whole
+    monkeypatch.delattr(torch.onnx, "export")
+    assert graphs.graph_of(asker(), BATCH) == whole
+
+
+@pytest.mark.filterwarnings("error:.*runs slowly")
+def test_it_needs_no_cache_that_can_be_written(cache):
+    cache.parent.write_text("a file in the way")
+    assert agrees(asker())
+
+
+def test_without_an_exporter_it_says_so_and_runs_in_pytorch(cache, monkeypatch):
+    monkeypatch.delattr(torch.onnx, "export")
+    with pytest.warns(UserWarning, match="Asker runs slowly"):
+        assert agrees(asker())
+
+
+def test_onnx_runtime_keeps_no_telemetry(tmp_path):
+    script = """
+import numpy, os
+from avlen_core.agent import asker, runtime
+runtime.run_tuned(asker.Asker(), {"features": numpy.zeros((1, asker.FEATURES), "f4")})
+assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"
+"""
+    environment = os.environ | {"HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path)}
+    environment.pop("ORT_DISABLE_TELEMETRY", None)
+    subprocess.run([sys.executable, "-c", script], env=environment, check=True)
+    assert [path.name for path in tmp_path.iterdir()] == ["avlen_ros"]
+
+
+def test_an_instruction_is_encoded_once(checkpoint, monkeypatch):
+    model, texts = checkpoint.model, []
+    encode = model.text_encoder
+    monkeypatch.setattr(model, "text_encoder", lambda batch: texts.extend(batch) or encode(batch))
+    agent, world = (
+        Agent(checkpoint),
+        Environment(benchmark_episode("heard", 0, 0, stream=Stream.VALIDATION)),
+    )
+    agent.reset(budget=0)
+    agent.instruct("turn left, then turn right, then turn left")
+    moves = [agent.act(world.observation).action.word for _ in range(3)]
+    assert moves == ["left", "right", "left"] and len(texts) == 1
