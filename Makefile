@@ -18,7 +18,7 @@ demo: .venv/runnable
 
 # The robot's reflexes are tested against deadlines, so those tests get the machine to themselves.
 test: setup
-	$(BIN)/pytest -n 2 --dist loadfile -m "not reflexes and not slow"
+	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder -m "not reflexes and not slow"
 	$(BIN)/pytest -m reflexes
 
 test-slow: setup

@@ -15,7 +15,7 @@ from avlen_core.errors import UserError, unknown_name
 from avlen_core.files import check_writable
 from avlen_core.world_options import MotionOptions, WorldOptions, option
 from avlen_ros import topics
-from avlen_ros.console_address import DEFAULT_ADDRESS, console_address
+from avlen_ros.console.address import DEFAULT_ADDRESS, console_address
 from avlen_ros.share import share_folder
 
 if TYPE_CHECKING:

@@ -22,7 +22,7 @@ from avlen_core.robot.sound import AUDIO_TYPES, SoundBuffer
 from avlen_core.types import Array, Camera, Ears, Frame, Observation, Pose
 
 # Each role's topic is the setting ROLE_topic.
-COLOUR, DEPTH, CAMERA_INFO, AUDIO, AUDIO_INFO, ODOMETRY, SCAN = ROLES = (
+COLOUR, DEPTH, CAMERA_INFO, AUDIO, AUDIO_INFO, ODOMETRY, SCAN = (
     "colour",
     "depth",
     "camera_info",

@@ -14,8 +14,8 @@ from playwright.sync_api import expect, sync_playwright
 
 from avlen_core.errors import UserError
 from avlen_core.robot.geometry import pose_of
-from avlen_ros.console_address import TOKEN_VARIABLE, console_address, token_for
-from avlen_ros.console_server import ConsoleServer
+from avlen_ros.console.address import TOKEN_VARIABLE, console_address, token_for
+from avlen_ros.console.server import ConsoleServer
 
 # With this budget the random trigger asks at every third step, from the first.
 ALWAYS = 17

@@ -26,8 +26,6 @@ from avlen_ros import conversions
 Result = FindSound.Result
 DEPTH = "camera/camera/aligned_depth_to_color/image_raw"
 
-pytestmark = pytest.mark.reflexes
-
 
 def avlen_ros(robot, verb, *arguments, **popen):
     where = "--config", robot.file, "--namespace", robot.space
@@ -71,6 +69,7 @@ def bare(ros, tmp_path):
     robot.close()
 
 
+@pytest.mark.reflexes
 def test_a_missing_and_a_badly_stamped_stream_are_named(robot):
     robot.silent.add("audio")
     robot.pause(0.3)
@@ -86,6 +85,7 @@ def test_a_missing_and_a_badly_stamped_stream_are_named(robot):
     assert not robot.commands
 
 
+@pytest.mark.reflexes
 def test_a_knock_starts_a_search_and_a_hung_agent_stops_the_robot(robot):
     estimates = []
     robot.create_subscription(PoseStamped, "goal_estimate_pose", estimates.append, 5)
@@ -112,6 +112,7 @@ def test_a_knock_starts_a_search_and_a_hung_agent_stops_the_robot(robot):
         os.kill(agent, signal.SIGCONT)
 
 
+@pytest.mark.reflexes
 def test_ctrl_c_stops_the_robot_and_leaves_no_process(robot):
     robot.sound = 0.02 * np.tile(synthesise("vacuum_cleaner", UNHEARD_VARIANTS[0])[:16_000], (2, 1))
     robot.pause(1.0)

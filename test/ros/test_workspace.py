@@ -17,7 +17,7 @@ CHECKOUT = Path(__file__).parents[2]
 @pytest.fixture(
     scope="module",
     params=[[], pytest.param(["--symlink-install"], marks=pytest.mark.slow)],
-    ids=str,
+    ids=["plain", "linked"],
 )
 def in_workspace(request, tmp_path_factory):
     """Runs a command with the built workspace sourced."""
@@ -36,7 +36,9 @@ def in_workspace(request, tmp_path_factory):
 
 
 def test_colcon_installs_the_nodes_interfaces_and_weights(in_workspace):
-    script = "import avlen_ros.action as a, avlen_core.agent.checkpoint as c"
+    script = (
+        "import avlen_ros.action as a, avlen_ros.console.node, avlen_core.agent.checkpoint as c"
+    )
     found = in_workspace("python3", "-c", f"{script}; print(a.__file__, *c.SHIPPED.iterdir())")
     paths = found.stdout.split()
     assert len(paths) > 6 and all("/install/avlen_ros/" in path for path in paths), found.stderr

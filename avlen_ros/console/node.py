@@ -21,13 +21,14 @@ from avlen_core.choices import MAX_INSTRUCTION_CHARACTERS
 from avlen_core.errors import UserError
 from avlen_core.terminal import printable
 from avlen_core.types import QUERY_BUDGET, Action
-from avlen_ros import console_parts, topics
+from avlen_ros import topics
 from avlen_ros.action import FindSound, Query
-from avlen_ros.console_address import DEFAULT_ADDRESS, console_address, token_for
-from avlen_ros.console_feeds import Feeds
-from avlen_ros.console_server import ConsoleServer, Tab
+from avlen_ros.console import parts
+from avlen_ros.console.address import DEFAULT_ADDRESS, console_address, token_for
+from avlen_ros.console.feeds import Feeds
+from avlen_ros.console.server import ConsoleServer, Tab
 from avlen_ros.msg import Move
-from avlen_ros.running import Loop, declare, every, run
+from avlen_ros.running import Loop, declare, every
 from avlen_ros.srv import GetOutcome, Instruct
 
 _OBEY_EVERY = 0.02
@@ -141,7 +142,7 @@ class Console(Node):
 
     def _foresee(self, tab: Tab, fields: dict[str, Any]) -> None:
         def show(response: Instruct.Response) -> None:
-            self._page.show(tab, outlook=console_parts.outlook(response) | {"to": fields})
+            self._page.show(tab, outlook=parts.outlook(response) | {"to": fields})
 
         self._call(self._preview, _request(fields), show)
 
@@ -172,7 +173,3 @@ def _request(fields: dict[str, Any]) -> Instruct.Request:
         raise UserError(f"That is over {MAX_INSTRUCTION_CHARACTERS} characters.")
     moves = [Move(action=_MOVES[word]) for word in fields.get("moves", ())]
     return Instruct.Request(instruction=text, moves=moves)
-
-
-def main() -> None:
-    run(Console)

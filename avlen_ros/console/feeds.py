@@ -14,9 +14,9 @@ from sensor_msgs.msg import Image
 from avlen_core.errors import UserError
 from avlen_core.robot.config import RobotConfig
 from avlen_core.robot.streams import COLOUR, ODOMETRY, nanoseconds
-from avlen_ros import console_parts as parts
 from avlen_ros import conversions, topics
-from avlen_ros.console_server import ConsoleServer
+from avlen_ros.console import parts
+from avlen_ros.console.server import ConsoleServer
 from avlen_ros.msg import SearchState
 from avlen_ros.running import LATCHED, declare, every
 from avlen_ros.sensors import Sensors

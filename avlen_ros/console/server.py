@@ -17,7 +17,7 @@ from urllib.parse import quote
 from aiohttp import WSMsgType, web
 
 from avlen_core.errors import UserError
-from avlen_ros.console_address import is_loopback
+from avlen_ros.console.address import is_loopback
 
 _PAGE = Path(__file__).with_name("page")
 _LARGEST_COMMAND = 16_384
