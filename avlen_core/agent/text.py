@@ -63,7 +63,7 @@ class _HubModel(TextEncoder):
                     source, **options, use_safetensors=True
                 )
                 break
-            except (OSError, ValueError) as error:
+            except (ImportError, OSError, ValueError) as error:
                 cause = shorten(str(error), 120)
         else:
             raise UserError(
