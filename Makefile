@@ -1,7 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-# Python compiles what it imports, which is a small part of what is installed.
-PIP := pip install --quiet --disable-pip-version-check --no-compile
+PIP := pip install --quiet --disable-pip-version-check
 
 # With a ROS sourced, the environment sees that ROS and gets no ROS wheels.
 ifdef ROS_DISTRO
@@ -41,6 +40,8 @@ setup: .venv/installed
 .venv/installed: EXTRAS := dev,soundspaces$(ROS_EXTRA:%=,%)
 .venv/runnable .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV_FLAGS) .venv
-	$(BIN)/$(PIP) -c constraints.txt -e ".$(EXTRAS:%=[%])" $(PINS)
+	$(BIN)/$(PIP) --no-compile -c constraints.txt -e ".$(EXTRAS:%=[%])" $(PINS)
+	@# pip would compile on one core. Like pip, this passes over files that are not Python 3.
+	@$(BIN)/python -m compileall -qq -j 0 .venv/lib >/dev/null 2>&1 || true
 	$(BIN)/python -c "from avlen_ros.interfaces import repair_wheels; repair_wheels()"
 	touch .venv/runnable $@

@@ -6,11 +6,13 @@ import os
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from textwrap import shorten
 from typing import Any
 
 import torch
+from safetensors import SafetensorError
 from torch import Tensor
 
 from avlen_core.choices import MAX_INSTRUCTION_CHARACTERS
@@ -44,7 +46,31 @@ def load_text_encoder(name: str, device: torch.device) -> TextEncoder:
         return _Clip(architecture, weights, device)
     if name.startswith(WORD_VECTORS):
         return _WordVectors(Path(name.removeprefix(WORD_VECTORS)).expanduser(), device)
+    if name == DEFAULT_TEXT_ENCODER:
+        # Whatever is amiss with its files, `transformers` can fetch them or say what is wrong.
+        with suppress(Exception):
+            return _Default(device)
     return _HubModel(name, device)
+
+
+def _source(name: str) -> str:
+    return str(Path(os.environ.get(FOLDER_VARIABLE) or name).expanduser())
+
+
+class _Default(TextEncoder):
+    def __init__(self, device: torch.device) -> None:
+        from huggingface_hub import hf_hub_download
+
+        from avlen_core.agent.minilm import MiniLM
+
+        if not (folder := Path(source := _source(DEFAULT_TEXT_ENCODER))).is_dir():
+            folder = Path(hf_hub_download(source, "config.json", local_files_only=True)).parent
+        self._model = MiniLM(folder, device)
+        # A weight that is missing shows now, and not at the first answer.
+        self([""])
+
+    def __call__(self, texts: Sequence[str]) -> list[Tensor]:
+        return self._model(texts)
 
 
 class _HubModel(TextEncoder):
@@ -53,7 +79,7 @@ class _HubModel(TextEncoder):
         import transformers
 
         transformers.logging.disable_progress_bar()
-        source = str(Path(os.environ.get(FOLDER_VARIABLE) or name).expanduser())
+        source = _source(name)
         # What is cached is used as it is. Asking the hub would stall a robot that has no network.
         for offline in (True, False):
             try:
@@ -63,7 +89,7 @@ class _HubModel(TextEncoder):
                     source, **options, use_safetensors=True
                 )
                 break
-            except (ImportError, OSError, ValueError) as error:
+            except (ImportError, OSError, ValueError, SafetensorError) as error:
                 cause = shorten(str(error), 120)
         else:
             raise UserError(

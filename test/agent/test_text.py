@@ -1,7 +1,13 @@
+import os
+import shutil
+from pathlib import Path
+
 import pytest
 import torch
+from huggingface_hub import hf_hub_download
 
-from avlen_core.agent.text import FOLDER_VARIABLE, load_text_encoder
+from avlen_core.agent import text as encoders
+from avlen_core.agent.text import DEFAULT_TEXT_ENCODER, FOLDER_VARIABLE, load_text_encoder
 from avlen_core.errors import UserError
 
 CPU = torch.device("cpu")
@@ -46,10 +52,24 @@ def test_another_text_encoder_starts_a_new_follower_and_keeps_the_rest(avlen, tm
 
 
 def test_a_folder_can_stand_in_for_the_hub(checkpoint, tmp_path, monkeypatch):
-    encoder = checkpoint.model.text_encoder
+    [wanted] = checkpoint.model.text_encoder(["left"])
+    cached = Path(
+        hf_hub_download(DEFAULT_TEXT_ENCODER, "config.json", local_files_only=True)
+    ).parent
     monkeypatch.setenv(FOLDER_VARIABLE, str(tmp_path))
     with pytest.raises(UserError, match=f"copy some/model from Hugging Face.*{FOLDER_VARIABLE}"):
         load_text_encoder("some/model", CPU)
-    for part in (encoder._tokenizer, encoder._model):
-        part.save_pretrained(tmp_path)
-    assert torch.equal(load_text_encoder("some/model", CPU)(["left"])[0], encoder(["left"])[0])
+    for name in ("config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json"):
+        shutil.copy(cached / name, tmp_path)
+    for name in ("some/model", DEFAULT_TEXT_ENCODER):
+        assert torch.allclose(load_text_encoder(name, CPU)(["left"])[0], wanted, atol=1e-5)
+    os.truncate(tmp_path / "model.safetensors", 1000)
+    with pytest.raises(UserError, match="cannot load the text encoder"):
+        load_text_encoder(DEFAULT_TEXT_ENCODER, CPU)
+
+
+def test_the_default_encoder_gives_what_transformers_does():
+    plain = encoders._HubModel(DEFAULT_TEXT_ENCODER, CPU)
+    texts = ["", "Turn LEFT, s'il vous plaît 👍", "向左转 [SEP]", "go on, " * 42, ";" * 300]
+    for ours, theirs in zip(encoders._Default(CPU)(texts), plain(texts), strict=True):
+        assert ours.shape == theirs.shape and torch.allclose(ours, theirs, atol=1e-5)
