@@ -18,8 +18,9 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_matrix
+from scipy.sparse import csr_matrix, diags
 from scipy.sparse.csgraph import dijkstra
+from scipy.sparse.linalg import spsolve
 
 from avlen_core.sim import propagation
 from avlen_core.sim.floorplan import DOOR_HEIGHT, Floorplan
@@ -55,12 +56,12 @@ class HouseAcoustics:
             np.flatnonzero(self._joins[:, 1] == k).tolist() for k in range(len(plan.rooms))
         ]
         self._middles = np.array([door.point() for door, _ in passages]).reshape(-1, 2)
-        self._openings = np.zeros((len(plan.rooms),) * 2)
-        self._openings[tuple(self._joins.T)] = (self._gaps[:, 3] - self._gaps[:, 2]) * DOOR_HEIGHT
+        areas = (self._gaps[:, 3] - self._gaps[:, 2]) * DOOR_HEIGHT
+        self._openings = csr_matrix((areas, self._joins.T), (len(plan.rooms),) * 2)
         sides = self._bounds[:, 2:] - self._bounds[:, :2]
         floor = sides.prod(axis=1)
         surface = 2 * floor + 2 * sides.sum(axis=1) * plan.ceiling
-        self._losses = surface[:, None] * absorption + self._openings.sum(axis=1)[:, None]
+        self._losses = surface[:, None] * absorption + np.asarray(self._openings.sum(axis=1))
         self._decay = SPEED_OF_SOUND * self._losses / (4 * floor * plan.ceiling)[:, None]
         self._field = cache(self._solve_field)
 
@@ -118,8 +119,8 @@ class HouseAcoustics:
         for band in (0, 1):
             power = np.zeros(len(energy))
             power[room] = 16 * math.pi * (1 - self._absorption[room, band])
-            energy[:, band] = np.linalg.solve(
-                np.diag(self._losses[:, band]) - self._openings, power
+            energy[:, band] = spsolve(
+                diags(self._losses[:, band], format="csr") - self._openings, power
             )
         count, leaves = len(self._joins), self._joins[:, 0].tolist()
         # The source is one more node, after the passages.
