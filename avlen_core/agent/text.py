@@ -81,8 +81,10 @@ class _HubModel(TextEncoder):
         transformers.logging.disable_progress_bar()
         source = _source(name)
         # What is cached is used as it is. Asking the hub would stall a robot that has no network.
-        for offline in (True, False):
+        for offline in (True,) if Path(source).is_dir() else (True, False):
             try:
+                if not offline:
+                    _reach_hub(source)
                 options: dict[str, Any] = {"local_files_only": offline}
                 self._tokenizer: Any = transformers.AutoTokenizer.from_pretrained(source, **options)
                 self._model: Any = transformers.AutoModel.from_pretrained(
@@ -103,6 +105,19 @@ class _HubModel(TextEncoder):
         tokens = self._tokenizer(list(texts), padding=True, truncation=True, return_tensors="pt")
         features = self._model(**tokens.to(self._model.device)).last_hidden_state.float()
         return [row[:n] for row, n in zip(features, tokens["attention_mask"].sum(1), strict=True)]
+
+
+def _reach_hub(name: str) -> None:
+    """One try, as `transformers` would retry a missing network for a minute."""
+    from huggingface_hub import get_hf_file_metadata, hf_hub_url
+    from huggingface_hub.errors import HfHubHTTPError
+
+    try:
+        with suppress(HfHubHTTPError):
+            get_hf_file_metadata(hf_hub_url(name, "config.json"))
+    # The hub's HTTP library, and with it the type of these errors, changes between its versions.
+    except Exception as error:
+        raise OSError(error) from error
 
 
 class _Clip(TextEncoder):
