@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from argparse import Namespace
 from importlib.metadata import entry_points
 
@@ -26,6 +27,8 @@ def add_verbs(verbs: parsing.Verbs) -> None:
 def _bench(arguments: Namespace) -> None:
     if arguments.device != "cpu" and not arguments.all:
         raise UserError("--device is for training, so it needs --all")
+    # NumPy and SciPy read this as they load.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
     from avlen_core.agent import Checkpoint
     from avlen_core.agent.config import AgentConfig
