@@ -47,6 +47,7 @@ def test_colcon_installs_the_nodes_interfaces_and_weights(in_workspace):
     assert refused.stderr.strip() == "sim_bridge: unknown split 'herd': did you mean 'heard'?"
 
 
+@pytest.mark.slow
 def test_colcon_test_passes(in_workspace):
     done = in_workspace("colcon", "test", "--event-handlers", "console_direct+")
     assert "1 passed" in done.stdout, done.stdout + done.stderr
