@@ -39,11 +39,27 @@ def read_limited(path: Path, kind: str, largest: int) -> bytes:
     return path.read_bytes()
 
 
+class _Loader(yaml.SafeLoader):
+    """PyYAML keeps the last of two equal keys, and would drop the other's values unseen."""
+
+    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+        mapping = super().compose_mapping_node(anchor)
+        lines: dict[str, int] = {}
+        for key, _ in mapping.value:
+            if isinstance(key, yaml.ScalarNode) and key.value != "<<":
+                line = key.start_mark.line + 1
+                if key.value in lines:
+                    where = f"on lines {lines[key.value]} and {line}"
+                    raise ValueError(f"the key {key.value!r} comes twice, {where}")
+                lines[key.value] = line
+        return mapping
+
+
 def read_yaml(path: Path, kind: str, largest: int, newest_format: int) -> dict[str, Any]:
     """The keys and values of a file that `read_limited` takes."""
     content = read_limited(path, kind, largest)
     try:
-        values = yaml.safe_load(content)
+        values = yaml.load(content, _Loader)
         # Aliases let a few lines stand for billions of values.
         if next(islice(_within(values), largest, None), None):
             raise ValueError(f"its aliases make over {largest:,} values")

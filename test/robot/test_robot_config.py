@@ -34,6 +34,7 @@ def test_a_file_changes_only_its_own_keys(tmp_path):
         ("odometry_topic: my odom", "a topic's name"),
         ("right_channel: 0", "must differ"),
         ("guard: [dragon]", "unknown category"),
+        ("max_speed: 0.1\nscan_topic: scan\nmax_speed: 0.9", "'max_speed'.* lines 1 and 3"),
         ("format: 2", "newer"),
     ],
 )
