@@ -120,6 +120,13 @@ def _reach_hub(name: str) -> None:
         raise OSError(error) from error
 
 
+def _has_cached_clip(repository: str) -> bool:
+    from huggingface_hub import try_to_load_from_cache
+
+    files = "open_clip_model.safetensors", "open_clip_pytorch_model.bin"
+    return any(isinstance(try_to_load_from_cache(repository, file), str) for file in files)
+
+
 class _Clip(TextEncoder):
     """`weights` is one of open_clip's tags for the architecture, or a safetensors file."""
 
@@ -134,11 +141,18 @@ class _Clip(TextEncoder):
         tags = open_clip.list_pretrained_tags_by_model(architecture)
         if weights not in tags and not weights.endswith(".safetensors"):
             raise unknown_name("CLIP weights", weights, [*tags, "FILE.safetensors"])
+        # A name that ends in a slash is a repository whose files have open_clip's usual names.
+        repository = open_clip.get_pretrained_cfg(architecture, weights).get("hf_hub", "")
         try:
+            if repository.endswith("/") and not _has_cached_clip(repository[:-1]):
+                _reach_hub(repository[:-1])
             self._model: Any = open_clip.create_model(architecture, weights)
-        except (OSError, RuntimeError) as error:
-            cause = shorten(str(error), 160)
-            raise UserError(f"cannot load CLIP's weights ({cause}): get them, {instead}") from None
+        except (OSError, RuntimeError, SafetensorError) as error:
+            get = f"Download {repository.rstrip('/')} into Hugging Face's cache"
+            raise UserError(
+                f"cannot load CLIP's weights ({shorten(str(error), 160)}). "
+                f"{get if repository else 'Get them'}, {instead}"
+            ) from None
         del self._model.visual
         self._model.to(device).eval()
         self._tokenizer, self._device = open_clip.get_tokenizer(architecture), device

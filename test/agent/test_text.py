@@ -1,8 +1,5 @@
 import os
 import shutil
-import socket
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -71,17 +68,8 @@ def test_a_folder_can_stand_in_for_the_hub(checkpoint, tmp_path, monkeypatch):
         load_text_encoder(DEFAULT_TEXT_ENCODER, CPU)
 
 
-def test_with_no_cache_and_no_network_one_line_says_what_to_download(tmp_path):
-    with socket.socket() as deaf:
-        deaf.bind(("127.0.0.1", 0))
-        hub = {"HF_ENDPOINT": f"http://127.0.0.1:{deaf.getsockname()[1]}", "NO_PROXY": "127.0.0.1"}
-        result = subprocess.run(
-            [sys.executable, "-m", "avlen_core.cli", "follow", "left"],
-            env=os.environ | hub | {"HF_HUB_CACHE": str(tmp_path), FOLDER_VARIABLE: ""},
-            capture_output=True,
-            text=True,
-            check=False,
-        )
+def test_with_no_cache_and_no_network_one_line_says_what_to_download(avlen_offline, tmp_path):
+    result = avlen_offline("follow", "left", HF_HUB_CACHE=str(tmp_path), **{FOLDER_VARIABLE: ""})
     [line] = result.stderr.splitlines()
     assert result.returncode == 2 and f"copy {DEFAULT_TEXT_ENCODER} from Hugging Face" in line
 
