@@ -66,7 +66,7 @@ class Environment:
         self._travelled += self.state.node != node
         self._integrate(self.pose.relative_to(pose))
         self.observation = self._observe()
-        return distance - self.distance - 0.01 + 10 * self.outcome.success
+        return distance - self.distance - 0.01 + 10 * (self.stopped and self.outcome.success)
 
     @property
     def outcome(self) -> Outcome:

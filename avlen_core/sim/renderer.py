@@ -106,22 +106,23 @@ def _screen_bounds(box: Array, projection: Array, corners: Array) -> tuple[float
 
 
 @_kernel
-def _cast(
-    shape: Array, extent: Array, eye: Array, projection: Array, rays: Array
-) -> tuple[Array, Array]:
-    """(H, W) depth, 0 where nothing is hit, and (H, W) index of the solid hit, or -1."""
-    _, height, width = rays.shape
-    depth = np.full((height, width), _FAR, np.float32)
-    hit = np.full((height, width), -1, np.int32)
-    inverse = float32(1) / rays
+def _windows(boxes: Array, projection: Array, width: int, height: int) -> tuple[Array, Array]:
+    """(solid, left, top, right, bottom) of each eye-centred box in view, and its nearest depth."""
+    # Most solids lie wholly beyond the view's left or right side, which is cheap to tell.
+    across, _, ahead = projection
+    sides = across + ahead, float32(width) * ahead - across
     corners = np.empty((8, 3), np.float32)
-    boxes = np.empty_like(extent)
-    windows = np.empty((len(shape), 5), np.int32)
-    nearest = np.empty(len(shape), np.float32)
+    windows = np.empty((len(boxes), 5), np.int32)
+    nearest = np.empty(len(boxes), np.float32)
     count = 0
-    for solid in range(len(shape)):
-        for k in range(6):
-            boxes[solid, k] = extent[solid, k] - eye[k % 3]
+    for solid in range(len(boxes)):
+        from_left, from_right = float32(0), float32(0)
+        for k in range(3):
+            low, high = boxes[solid, k], boxes[solid, k + 3]
+            from_left += max(sides[0][k] * low, sides[0][k] * high)
+            from_right += max(sides[1][k] * low, sides[1][k] * high)
+        if min(from_left, from_right) < 0:
+            continue
         u0, v0, u1, v1, nearest[count] = _screen_bounds(boxes[solid], projection, corners)
         left, top = math.ceil(max(u0 - 0.01, 0.0)), math.ceil(max(v0 - 0.01, 0.0))
         right = math.floor(min(u1 + 0.01, width - 1.0))
@@ -130,38 +131,72 @@ def _cast(
             for k, value in enumerate((solid, left, top, right, bottom)):
                 windows[count, k] = value
             count += 1
+    return windows[:count], nearest[:count]
+
+
+@njit(inline="always")
+def _through_box(
+    box: tuple[float, ...], inverse: Array, row: int, column: int
+) -> tuple[float, float]:
+    """The depths at which a pixel's ray enters and leaves an eye-centred box."""
+    x0, y0, z0, x1, y1, z1 = box
+    ix, iy, iz = inverse[0, row, column], inverse[1, row, column], inverse[2, row, column]
+    enter = max(min(x0 * ix, x1 * ix), min(y0 * iy, y1 * iy), min(z0 * iz, z1 * iz))
+    leave = min(max(x0 * ix, x1 * ix), max(y0 * iy, y1 * iy), max(z0 * iz, z1 * iz))
+    return enter, leave
+
+
+@_kernel
+def _cast(
+    shape: Array, extent: Array, eye: Array, projection: Array, rays: Array
+) -> tuple[Array, Array]:
+    """(H, W) depth, 0 where nothing is hit, and (H, W) index of the solid hit, or -1."""
+    _, height, width = rays.shape
+    depth = np.full((height, width), _FAR, np.float32)
+    hit = np.full((height, width), -1, np.int32)
+    inverse = float32(1) / rays
+    boxes = np.empty_like(extent)
+    for solid in range(len(shape)):
+        for k in range(6):
+            boxes[solid, k] = extent[solid, k] - eye[k % 3]
+    windows, nearest = _windows(boxes, projection, width, height)
     # Near solids go first, so that most pixels of far ones are rejected by one comparison.
-    for index in np.argsort(nearest[:count]):
+    for index in np.argsort(nearest):
         solid, left, top, right, bottom = windows[index]
         x0, y0, z0, x1, y1, z1 = boxes[solid]
+        box, near = (x0, y0, z0, x1, y1, z1), nearest[index]
+        if shape[solid] == BOX:
+            # With no branch in it, this loop runs in SIMD.
+            for row in range(np.uint32(top), np.uint32(bottom + 1)):
+                for column in range(np.uint32(left), np.uint32(right + 1)):
+                    enter, leave = _through_box(box, inverse, row, column)
+                    before = depth[row, column]
+                    met = (enter > _NEAR) & (enter <= leave + float32(1e-5))
+                    shows = met & (before > near) & (before > enter)
+                    depth[row, column] = enter if shows else before
+                    hit[row, column] = solid if shows else hit[row, column]
+            continue
         for row in range(np.uint32(top), np.uint32(bottom + 1)):
             for column in range(np.uint32(left), np.uint32(right + 1)):
-                if depth[row, column] <= nearest[index]:
+                if depth[row, column] <= near:
                     continue
-                ix, iy, iz = (
-                    inverse[0, row, column],
-                    inverse[1, row, column],
-                    inverse[2, row, column],
-                )
-                enter = max(min(x0 * ix, x1 * ix), min(y0 * iy, y1 * iy), min(z0 * iz, z1 * iz))
-                leave = min(max(x0 * ix, x1 * ix), max(y0 * iy, y1 * iy), max(z0 * iz, z1 * iz))
+                enter, leave = _through_box(box, inverse, row, column)
                 if enter > leave + float32(1e-5):
                     continue
-                if shape[solid] != BOX:
-                    ball = 0.0 if shape[solid] == CYLINDER else 1.0
-                    # Scaled so that the solid is the unit cylinder or the unit ball.
-                    ox, oy = (x0 + x1) / (x1 - x0), (y0 + y1) / (y1 - y0)
-                    oz = ball * (z0 + z1) / (z1 - z0)
-                    dx = 2.0 * rays[0, row, column] / (x1 - x0)
-                    dy = 2.0 * rays[1, row, column] / (y1 - y0)
-                    dz = ball * 2.0 * rays[2, row, column] / (z1 - z0)
-                    a, b = dx * dx + dy * dy + dz * dz, ox * dx + oy * dy + oz * dz
-                    square = b * b - a * (ox * ox + oy * oy + oz * oz - 1.0)
-                    if square < 0:
-                        continue
-                    enter = max(enter, float32((b - math.sqrt(square)) / a))
-                    if enter > min(leave, (b + math.sqrt(square)) / a):
-                        continue
+                ball = 0.0 if shape[solid] == CYLINDER else 1.0
+                # Scaled so that the solid is the unit cylinder or the unit ball.
+                ox, oy = (x0 + x1) / (x1 - x0), (y0 + y1) / (y1 - y0)
+                oz = ball * (z0 + z1) / (z1 - z0)
+                dx = 2.0 * rays[0, row, column] / (x1 - x0)
+                dy = 2.0 * rays[1, row, column] / (y1 - y0)
+                dz = ball * 2.0 * rays[2, row, column] / (z1 - z0)
+                a, b = dx * dx + dy * dy + dz * dz, ox * dx + oy * dy + oz * dz
+                square = b * b - a * (ox * ox + oy * oy + oz * oz - 1.0)
+                if square < 0:
+                    continue
+                enter = max(enter, float32((b - math.sqrt(square)) / a))
+                if enter > min(leave, (b + math.sqrt(square)) / a):
+                    continue
                 if _NEAR < enter < depth[row, column]:
                     depth[row, column] = enter
                     hit[row, column] = solid
