@@ -25,6 +25,7 @@ from avlen_core.types import Array, Camera, Frame, Pose
 _NEAR = 0.02
 _FAR = 1e6
 _kernel = njit(cache=True, fastmath=True, error_model="numpy")
+_inlined = njit(cache=True, fastmath=True, error_model="numpy", inline="always")
 _rays = lru_cache(maxsize=64)(Camera.rays)
 
 
@@ -134,7 +135,7 @@ def _windows(boxes: Array, projection: Array, width: int, height: int) -> tuple[
     return windows[:count], nearest[:count]
 
 
-@njit(inline="always")
+@_inlined
 def _through_box(
     box: tuple[float, ...], inverse: Array, row: int, column: int
 ) -> tuple[float, float]:
@@ -208,7 +209,7 @@ def _noise(i: int, j: int) -> float:
     return ((i * 73856093 ^ j * 19349663) * 2654435761 >> 13 & 255) / 255.0
 
 
-@_kernel
+@_inlined
 def pattern_brightness(pattern: int, u: float, v: float) -> float:
     """Brightness of a pattern at surface coordinates measured in periods."""
     if pattern == PLANKS:
