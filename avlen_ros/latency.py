@@ -30,7 +30,9 @@ from avlen_ros.supervisor import running_children
 
 _PICTURE = (640, 480)
 _SETTLE_SECONDS = 0.02
-_RESEND_SECONDS = 0.5
+# A busy computer loses most large pictures, so they are sent again at about a camera's rate.
+_RESEND_SECONDS = 0.1
+_RESULT_SECONDS = 0.5
 _PATIENCE_SECONDS, _STEP_PATIENCE_SECONDS = 300.0, 30.0
 
 
@@ -61,7 +63,7 @@ class _Robot(Node):
         while not (world.done or world.steps > most):
             # As a depth camera's driver sends it.
             millimetres = (1000 * world.observation.frame.depth).round().astype("u2")
-            through_ros, action = await self._step(world, millimetres)
+            through_ros, action = await self._step(world, millimetres, call)
             frame = world.observation.frame._replace(depth=millimetres * np.float32(0.001))
             # The node too has been idle before its step, which leaves its caches cold.
             await self._settle()
@@ -69,10 +71,12 @@ class _Robot(Node):
             twin.act(world.observation._replace(frame=frame))
             pairs.append((through_ros, time.perf_counter() - began))
             world.step(action)
-        await self.loop.until(lambda: call.done, _RESEND_SECONDS)
+        await self.loop.until(lambda: call.done, _RESULT_SECONDS)
         return pairs[1:]
 
-    async def _step(self, world: Environment, depth: np.ndarray) -> tuple[float, Action]:
+    async def _step(
+        self, world: Environment, depth: np.ndarray, call: Call
+    ) -> tuple[float, Action]:
         self._second += 1
         stamp, began = Time(sec=self._second), time.monotonic()
         (colour, _), audio, odometry = world.observation
@@ -81,8 +85,9 @@ class _Robot(Node):
         while not self._moves:
             if self.loop.stopping:
                 raise UserError("it was interrupted")
-            if time.monotonic() - began > _STEP_PATIENCE_SECONDS:
-                raise UserError("the agent node made no move")
+            if call.result or time.monotonic() - began > _STEP_PATIENCE_SECONDS:
+                cause = f" ({call.result.message})" if call.result else ""
+                raise UserError(f"the agent node made no move{cause}: try on an idle computer")
             self._out.publish_odometry(odometry, stamp)
             self._out.publish_colour(colour, world.rig.camera, stamp)
             await self._settle()
