@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
-from importlib.metadata import entry_points
 
 from avlen_core import __version__
 from avlen_core.cli import benchmarking, probing, scenes, timing, training
 from avlen_core.cli.parsing import Parser
+from avlen_core.cli.plugins import load_plugins
 from avlen_core.errors import UserError
 from avlen_core.terminal import printable
 
@@ -19,9 +19,8 @@ def build_parser() -> Parser:
     verbs = parser.add_subparsers(metavar="COMMAND", required=True)
     for module in (benchmarking, timing, probing, training, scenes):
         module.add_verbs(verbs)
-    # `avlen ros` plugs in from outside, as this package never imports the ROS one.
-    for plugin in entry_points(group="avlen.verbs"):
-        plugin.load()(verbs)
+    for add_verbs in load_plugins("avlen.verbs"):
+        add_verbs(verbs)
     return parser
 
 

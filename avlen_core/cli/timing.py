@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 from argparse import Namespace
-from importlib.metadata import entry_points
 
 from avlen_core.cli import parsing
+from avlen_core.cli.plugins import load_plugins
 from avlen_core.errors import UserError
 
 _NODE_FIGURES = ("ros_step_ms", "bare_step_ms", "node_ready_s", "node_memory_mb")
@@ -51,9 +51,8 @@ def _bench(arguments: Namespace) -> None:
         policy.remembers.fill_(True)
     with assemble(arguments.device) as team:
         figures = measure(ours, paper, steps) | dict.fromkeys(_NODE_FIGURES)
-        # The node's part plugs in from outside, as this package never imports the ROS one.
-        for plugin in entry_points(group="avlen.benches"):
-            figures |= plugin.load()(arguments.checkpoint, steps)
+        for measure_node in load_plugins("avlen.benches"):
+            figures |= measure_node(arguments.checkpoint, steps)
         if arguments.all:
             from avlen_core.train.speed import measure_training
 

@@ -47,6 +47,11 @@ def test_colcon_installs_the_nodes_interfaces_and_weights(in_workspace):
     assert refused.stderr.strip() == "sim_bridge: unknown split 'herd': did you mean 'heard'?"
 
 
+def test_the_command_keeps_its_ros_verbs_with_the_workspace_sourced(in_workspace):
+    done = in_workspace("avlen", "ros", "robot", "--template")
+    assert done.returncode == 0 and "depth_topic" in done.stdout, done.stderr
+
+
 @pytest.mark.slow
 def test_colcon_test_passes(in_workspace):
     done = in_workspace("colcon", "test", "--event-handlers", "console_direct+")
