@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import nn
 
 from avlen_core.agent.config import AgentConfig
@@ -68,7 +68,8 @@ class Checkpoint:
         for name in names:
             weights = self.model.network(name).state_dict()
             with replacing(folder / f"{name}.safetensors") as scratch:
-                save_file({key: value.contiguous() for key, value in weights.items()}, scratch)
+                # `save_file` would let only the owner read it, whatever the umask.
+                scratch.write_bytes(save({key: x.contiguous() for key, x in weights.items()}))
         # The config goes last, as it is what makes the folder a checkpoint.
         with replacing(folder / "config.json") as scratch:
             scratch.write_text(json.dumps(asdict(self.config), indent=1) + "\n")

@@ -30,6 +30,12 @@ def test_a_saved_checkpoint_loads_whole(checkpoint, tmp_path):
         assert all(torch.equal(before[key], after[key]) for key in before)
 
 
+def test_whoever_may_read_the_config_may_read_the_weights(checkpoint, tmp_path):
+    checkpoint.save(tmp_path, ["asker"])
+    weights, config = tmp_path / "asker.safetensors", tmp_path / "config.json"
+    assert weights.stat().st_mode == config.stat().st_mode
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_config_saved_on_windows_opens(checkpoint, folder, encoding):
     config = folder / "config.json"
