@@ -108,7 +108,7 @@ class _HubModel(TextEncoder):
 
 
 def _reach_hub(name: str) -> None:
-    """One try, as `transformers` would retry a missing network for a minute."""
+    """One try, as `transformers` and `open_clip` would retry a missing network for a minute."""
     from huggingface_hub import get_hf_file_metadata, hf_hub_url
     from huggingface_hub.errors import HfHubHTTPError
 

@@ -66,6 +66,7 @@ class Environment:
         self._travelled += self.state.node != node
         self._integrate(self.pose.relative_to(pose))
         self.observation = self._observe()
+        # Only STOP can succeed, which spares the other steps the making of an outcome.
         return distance - self.distance - 0.01 + 10 * (self.stopped and self.outcome.success)
 
     @property

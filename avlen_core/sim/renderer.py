@@ -161,7 +161,7 @@ def _cast(
         for k in range(6):
             boxes[solid, k] = extent[solid, k] - eye[k % 3]
     windows, nearest = _windows(boxes, projection, width, height)
-    # Near solids go first, so that most pixels of far ones are rejected by one comparison.
+    # Near solids go first, so that one comparison rejects most pixels of far round ones.
     for index in np.argsort(nearest):
         solid, left, top, right, bottom = windows[index]
         x0, y0, z0, x1, y1, z1 = boxes[solid]
