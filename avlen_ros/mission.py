@@ -216,7 +216,7 @@ class Mission:
             raise Ended(Result.STEP_FAILED, f"no Step server finished the move in {seconds:g} s")
         if not call.succeeded:
             reason = call.result.message if call.result else "the goal was rejected"
-            raise Ended(Result.STEP_FAILED, f"the move failed: {reason}")
+            raise Ended(Result.STEP_FAILED, f"the move failed: {reason or 'no reason was given'}")
         self._ports.sensors.ignore_before(call.result.stamp)
 
     async def _call(

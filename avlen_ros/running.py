@@ -30,8 +30,11 @@ from avlen_core.errors import UserError
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-KEEP_RESULTS_SECONDS = 2
-"""Every status message lists the goals whose results are kept, and steps come by the hundred."""
+KEEP_RESULTS_SECONDS = 15
+"""Fast DDS takes up to 3 s to resend a lost message, so a client may ask for its result late.
+
+rclpy's 900 s would slow each step, as every status message lists all the goals that are kept.
+"""
 _TICK_SECONDS = 0.05
 _MISSPELT = 0.85
 _WIND_DOWN_SECONDS = 2.0

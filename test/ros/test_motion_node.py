@@ -6,6 +6,9 @@ import time
 
 import numpy as np
 import pytest
+from action_msgs.msg import GoalStatus
+from avlen_ros.action import Step
+from avlen_ros.msg import Move
 from geometry_msgs.msg import Twist
 from turtlebot import TurtleBot
 from upstream import environment_with
@@ -13,6 +16,7 @@ from upstream import environment_with
 from avlen_core.types import Action, Pose
 
 PROMPTLY = 0.3
+DDS_RESENDS_AFTER = 3.0
 pytestmark = pytest.mark.reflexes
 
 
@@ -69,6 +73,15 @@ def test_moves_end_square_to_the_room_and_keep_to_the_limits(robot):
     robot.commands.clear()
     robot.pause(0.3)
     assert not robot.commands
+
+
+def test_a_result_is_still_there_after_dds_has_resent_a_lost_message(robot):
+    accepted = robot.steps.send_goal_async(Step.Goal(move=Move(action=int(Action.STOP))))
+    robot.wait_for(accepted.done)
+    robot.pause(DDS_RESENDS_AFTER + 1)
+    ended = accepted.result().get_result_async()
+    robot.wait_for(ended.done)
+    assert ended.result().status == GoalStatus.STATUS_SUCCEEDED
 
 
 def test_cancel(robot):
