@@ -33,6 +33,7 @@
   <exec_depend>rviz2</exec_depend>
   <exec_depend>std_srvs</exec_depend>
   <exec_depend>tf2_msgs</exec_depend>
+  <exec_depend>unique_identifier_msgs</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>
   <!-- audio_common_msgs comes with the audio driver, as two different packages have that name. -->
 

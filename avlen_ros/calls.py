@@ -2,44 +2,72 @@
 
 from __future__ import annotations
 
+import math
+import time
 from collections.abc import Callable
 from typing import Any
+from uuid import uuid4
 
 from action_msgs.msg import GoalStatus
 from rclpy.action import ActionClient
+from rclpy.action.client import ClientGoalHandle
 from rclpy.task import Future
+from unique_identifier_msgs.msg import UUID
+
+_ACCEPTED_WITHIN_SECONDS = 4.0
 
 
 class Call:
-    """One goal, from being sent to its result."""
+    """One goal, from being sent to its result.
+
+    A server that has not yet discovered its client drops the reply that accepts a goal, and runs
+    the goal all the same. So cancelling and the result go by the goal's ID, and need no reply.
+    """
 
     def __init__(
         self, client: ActionClient, goal: Any, on_feedback: Callable[[Any], None] | None = None
     ) -> None:
-        self.done = False
         self.succeeded = False
         self.result: Any = None
         """None until it is done, and also if the server rejected the goal."""
-        self._handle: Any = None
-        self._cancelling = False
+        self._done = self._cancelling = False
         relay = on_feedback and (lambda message: on_feedback(message.feedback))
-        client.send_goal_async(goal, relay).add_done_callback(self._on_response)
+        goal_id = UUID(uuid=list(uuid4().bytes))
+        client.send_goal_async(goal, relay, goal_id).add_done_callback(self._on_response)
+        self._handle = ClientGoalHandle(client, goal_id, None)
+        self._reply_due = time.monotonic() + _ACCEPTED_WITHIN_SECONDS
+
+    @property
+    def done(self) -> bool:
+        """Poll this: it also asks after a goal whose acceptance is overdue."""
+        if time.monotonic() > self._reply_due:
+            self._ask_for_result(self._on_result_if_known)
+        return self._done
 
     def cancel(self) -> None:
-        """Ask the server to stop, as soon as it has accepted the goal."""
+        """Ask the server to stop: now, and again if it accepts the goal only later."""
         self._cancelling = True
-        if self._handle is not None and not self.done:
+        if not self._done:
             self._handle.cancel_goal_async()
 
     def _on_response(self, future: Future) -> None:
-        if not future.result().accepted:
-            self.done = True
-            return
-        self._handle = future.result()
-        self._handle.get_result_async().add_done_callback(self._on_result)
+        if future.result().accepted:
+            self._ask_for_result(self._on_result)
+        else:
+            self._done, self._reply_due = True, math.inf
+
+    def _ask_for_result(self, then: Callable[[Future], None]) -> None:
+        self._reply_due = math.inf
+        self._handle.get_result_async().add_done_callback(then)
         if self._cancelling:
             self.cancel()
 
+    def _on_result_if_known(self, future: Future) -> None:
+        # An unknown goal may still be on its way.
+        if future.result().status != GoalStatus.STATUS_UNKNOWN:
+            self._on_result(future)
+
     def _on_result(self, future: Future) -> None:
-        self.result, self.done = future.result().result, True
-        self.succeeded = future.result().status == GoalStatus.STATUS_SUCCEEDED
+        if not self._done:
+            self.result, self._done = future.result().result, True
+            self.succeeded = future.result().status == GoalStatus.STATUS_SUCCEEDED

@@ -44,7 +44,7 @@ class Graph:
         plans = sim_nodes(SimOptions(episodes=0, namespace=self.namespace, **options))
         self._commands = {plan.executable: command_of(plan) for plan in plans}
         self._commands["operator"] = [*AVLEN, "ros", "operator", "--namespace", self.namespace]
-        self.processes = {}
+        self.processes, self._clients = {}, {}
         self.client = SoundFinder(self.namespace)
         self.start("sim_bridge")
         self.start("agent")
@@ -69,11 +69,14 @@ class Graph:
         assert self.client.wait_until(condition, PATIENCE)
 
     def call(self, kind, service, **request):
-        client = self.client.create_client(kind, service)
+        # A server drops its reply to a client that it has not yet discovered, so clients are kept.
+        if is_new := service not in self._clients:
+            self._clients[service] = self.client.create_client(kind, service)
+        client = self._clients[service]
         self.wait_until(client.service_is_ready)
+        self.client.wait_until(lambda: not is_new, 1.0)
         future = client.call_async(kind.Request(**request))
         self.wait_until(future.done)
-        self.client.destroy_client(client)
         return future.result()
 
     def set(self, node, **values):

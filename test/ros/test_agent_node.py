@@ -1,10 +1,11 @@
 import subprocess
+import threading
 
 import pytest
 from avlen_ros.action import FindSound, Query
 from avlen_ros.msg import Decision
 from avlen_ros.srv import GetOutcome
-from graph import Graph
+from graph import PATIENCE, Graph
 from lifecycle_msgs.msg import Transition
 from rclpy.action import ActionClient
 
@@ -41,7 +42,10 @@ def graph(running):
 def operator(graph):
     process = graph.start("operator", stdin=subprocess.PIPE, stdout=subprocess.PIPE)
     graph.wait_until(graph.oracle.server_is_ready)
-    return process
+    # Reading its screen blocks, so words that never come must end in a failure.
+    (deadline := threading.Timer(PATIENCE, process.kill)).start()
+    yield process
+    deadline.cancel()
 
 
 def read_until(operator, words):
