@@ -38,6 +38,15 @@ SETTINGS = {"microphone": "", "max_speed": 0.5, "max_acceleration": 2.0, "max_tu
 SETTINGS |= {"max_turn_acceleration": 6.0, "depth_timeout": 0.8, "stall_timeout": 0.8}
 
 
+def end(process):
+    """Ask first: a killed subscriber can spoil Fast DDS's shared memory for the next test."""
+    process.terminate()
+    try:
+        process.wait(PATIENCE)
+    finally:
+        process.kill()
+
+
 class TurtleBot(SoundFinder):
     """It runs only while the test waits. `silent` holds the streams that have stopped."""
 
@@ -87,7 +96,7 @@ class TurtleBot(SoundFinder):
 
     def launch(self, *command, **popen):
         process = self._processes.enter_context(subprocess.Popen(command, text=True, **popen))
-        self._processes.callback(process.kill)
+        self._processes.callback(end, process)
         return process
 
     def start_node(self, name, **popen):
