@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -86,6 +87,9 @@ def assemble(device_name: str) -> Iterator[Team]:
     backend = "nccl" if device.type == "cuda" else "gloo"
     # A restarted job keeps torchrun's store, with the keys of the attempt before.
     store = distributed.PrefixStore(os.environ.get("TORCHELASTIC_RESTART_COUNT", "0"), store)
+    # The first optimiser imports this, and its default arguments hold any group that exists by
+    # then. Gloo's threads would outlive the group's end, and could abort Python as it exits.
+    importlib.import_module("torch.distributed.nn")
     distributed.init_process_group(backend, store=store, rank=rank, world_size=size)
     try:
         yield Team(device, rank, size, store)

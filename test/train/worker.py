@@ -3,6 +3,7 @@
 import json
 import sys
 import time
+import weakref
 from pathlib import Path
 
 import torch
@@ -28,6 +29,7 @@ def close(progress):
 
 Progress.close = close
 with assemble("cpu") as team:
+    group = weakref.ref(torch.distributed.group.WORLD)
     scale = budget / read_recipe("default", None)["stages"]["ppo"]["budget"]
     train(Run(folder / "run", start=SHIPPED, scale=scale), ["ppo"], team)
     steps = 0
@@ -37,3 +39,4 @@ with assemble("cpu") as team:
             time.sleep(0.01)
     (folder / f"steps{team.rank}.json").write_text(json.dumps(steps))
     team.total(0)
+assert group() is None, "the threads of a group that lives on can abort Python as it exits"
