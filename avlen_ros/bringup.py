@@ -32,7 +32,6 @@ _CHECKPOINT = "A checkpoint's folder. Empty for the shipped weights"
 _PARAMS_FILE = "A ROS parameter file, read after those of config/"
 _LOG = "A file to append each question and answer to, with its path"
 _CONSOLE = "HOST:PORT of the operator's page. Any host but loopback needs a token"
-_RANGE = "ROS_AUTOMATIC_DISCOVERY_RANGE"
 _NAMESPACE = re.compile(r"/?([A-Za-z_]\w*(/[A-Za-z_]\w*)*)?", re.ASCII)
 
 
@@ -283,15 +282,6 @@ def _node(
 def _stated(parameters: Parameters) -> dict[str, Any]:
     """An option left empty leaves the parameter to the files."""
     return {name: value for name, value in parameters.items() if value != ""}
-
-
-def local_discovery(environment: Mapping[str, str]) -> dict[str, str]:
-    """Variables that keep DDS on this machine, unless the user has chosen a range."""
-    humble = environment.get("ROS_DISTRO") == "humble"
-    name, value = ("ROS_LOCALHOST_ONLY", "1") if humble else (_RANGE, "LOCALHOST")
-    # Sourcing ROS sets its default, so that value does not count as a choice.
-    chosen = environment.get(name, "") not in ("", "0", "SUBNET")
-    return {} if chosen or environment.get("AVLEN_KEEP_DISCOVERY") == "1" else {name: value}
 
 
 def _absolute(path: str) -> str:

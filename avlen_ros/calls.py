@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import time
 from collections.abc import Callable
 from typing import Any
@@ -14,14 +13,14 @@ from rclpy.action.client import ClientGoalHandle
 from rclpy.task import Future
 from unique_identifier_msgs.msg import UUID
 
-_ACCEPTED_WITHIN_SECONDS = 4.0
+_ASK_AGAIN_AFTER_SECONDS = 4.0
 
 
 class Call:
     """One goal, from being sent to its result.
 
-    A server that has not yet discovered its client drops the reply that accepts a goal, and runs
-    the goal all the same. So cancelling and the result go by the goal's ID, and need no reply.
+    A server that has not yet discovered its client drops its replies, and runs the goal all the
+    same. So cancelling goes by the goal's ID, and the result is asked for until it comes.
     """
 
     def __init__(
@@ -35,12 +34,14 @@ class Call:
         goal_id = UUID(uuid=list(uuid4().bytes))
         client.send_goal_async(goal, relay, goal_id).add_done_callback(self._on_response)
         self._handle = ClientGoalHandle(client, goal_id, None)
-        self._reply_due = time.monotonic() + _ACCEPTED_WITHIN_SECONDS
+        self._sent_at, self._ask_again_after = time.monotonic(), _ASK_AGAIN_AFTER_SECONDS
 
     @property
     def done(self) -> bool:
-        """Poll this: it also asks after a goal whose acceptance is overdue."""
-        if time.monotonic() > self._reply_due:
+        """Poll this: it also asks for the result again, in case a reply was dropped."""
+        if not self._done and (age := time.monotonic() - self._sent_at) > self._ask_again_after:
+            # Ever more rarely, since the server holds each request until the goal ends.
+            self._ask_again_after = 2 * age
             self._ask_for_result(self._on_result_if_known)
         return self._done
 
@@ -54,10 +55,9 @@ class Call:
         if future.result().accepted:
             self._ask_for_result(self._on_result)
         else:
-            self._done, self._reply_due = True, math.inf
+            self._done = True
 
     def _ask_for_result(self, then: Callable[[Future], None]) -> None:
-        self._reply_due = math.inf
         self._handle.get_result_async().add_done_callback(then)
         if self._cancelling:
             self.cancel()

@@ -22,8 +22,9 @@ from avlen_core.sim.environment import Environment
 from avlen_core.types import Action
 from avlen_ros import topics
 from avlen_ros.action import FindSound, Step
-from avlen_ros.bringup import SimOptions, local_discovery, sim_nodes
+from avlen_ros.bringup import SimOptions, sim_nodes
 from avlen_ros.calls import Call
+from avlen_ros.discovery import simulation_variables
 from avlen_ros.running import KEEP_RESULTS_SECONDS, STOP_SIGNALS, Loop, run
 from avlen_ros.sim_publishers import SimPublishers
 from avlen_ros.supervisor import running_children
@@ -115,7 +116,7 @@ class _Robot(Node):
 
 def measure_node(checkpoint: Path | None, steps: int) -> Figures:
     """Medians over `steps`, and what it takes to start the node with its text encoder."""
-    os.environ.update(local_discovery(os.environ))
+    os.environ.update(simulation_variables(os.environ))
     options = SimOptions(namespace=f"bench_{os.getpid()}", checkpoint=str(checkpoint or ""))
     [plan] = [node for node in sim_nodes(options) if node.executable == "agent"]
     quiet = ["-p", "use_sim_time:=false", "--log-level", "warn"]

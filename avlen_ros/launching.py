@@ -9,16 +9,17 @@ from launch.actions import DeclareLaunchArgument, OpaqueFunction, SetEnvironment
 from launch_ros.actions import Node
 
 import launch
-from avlen_ros.bringup import NodePlan, Options, local_discovery
+from avlen_ros.bringup import NodePlan, Options
+from avlen_ros.discovery import simulation_variables
 
 
 def describe_launch(
-    options: type[Options], plan: Callable[[Options], list[NodePlan]], local: bool
+    options: type[Options], plan: Callable[[Options], list[NodePlan]], simulated: bool
 ) -> Any:
-    """`local` keeps DDS on this machine."""
+    """`simulated` keeps DDS on this machine, and makes servers wait for a new client."""
 
     def start_nodes(context: Any) -> list[Any]:
-        variables = local_discovery(context.environment) if local else {}
+        variables = simulation_variables(context.environment) if simulated else {}
         return [
             *(SetEnvironmentVariable(name, value) for name, value in variables.items()),
             *(

@@ -14,7 +14,8 @@ from contextlib import contextmanager
 from typing import IO
 
 from avlen_core.errors import UserError
-from avlen_ros.bringup import NodePlan, local_discovery
+from avlen_ros.bringup import NodePlan
+from avlen_ros.discovery import simulation_variables
 
 _GRACE_SECONDS = 8
 _PR_SET_PDEATHSIG = 1
@@ -28,15 +29,17 @@ def command_of(node: NodePlan) -> list[str]:
     return [node.executable, *node.arguments]
 
 
-def supervise(nodes: Sequence[NodePlan], output: IO[str] | None = None, local: bool = True) -> int:
+def supervise(
+    nodes: Sequence[NodePlan], output: IO[str] | None = None, simulated: bool = True
+) -> int:
     """Run until a node that ends the run exits, and return its status. No child is left.
 
-    `local` keeps DDS on this machine.
+    `simulated` keeps DDS on this machine, and makes servers wait for a new client.
     """
     signals: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda received, _: signals.append(received))
-    with running_children(nodes, output, local) as children:
+    with running_children(nodes, output, simulated) as children:
         while not signals:
             for node, child in zip(nodes, children, strict=True):
                 status = child.poll()
@@ -51,10 +54,10 @@ def supervise(nodes: Sequence[NodePlan], output: IO[str] | None = None, local: b
 
 @contextmanager
 def running_children(
-    nodes: Sequence[NodePlan], output: IO[str] | None = None, local: bool = True
+    nodes: Sequence[NodePlan], output: IO[str] | None = None, simulated: bool = True
 ) -> Iterator[list[subprocess.Popen[bytes]]]:
     commands = [command_of(node) for node in nodes]
-    environment = {**os.environ, **(local_discovery(os.environ) if local else {})}
+    environment = {**os.environ, **(simulation_variables(os.environ) if simulated else {})}
     children: list[subprocess.Popen[bytes]] = []
     try:
         for command in commands:

@@ -16,6 +16,7 @@ from avlen_core.cli import parsing
 from avlen_core.errors import UserError
 from avlen_core.files import check_writable
 from avlen_ros import bringup
+from avlen_ros.discovery import simulation_variables
 
 
 def add_verbs(verbs: parsing.Verbs) -> None:
@@ -101,7 +102,7 @@ def _operate(arguments: Namespace) -> None:
 
     sys.argv[1:] = bringup.in_namespace(_options(bringup.RobotOptions, arguments))
     if not arguments.robot:
-        os.environ.update(bringup.local_discovery(os.environ))
+        os.environ.update(simulation_variables(os.environ))
     _build_interfaces()
     start("terminal_operator")
 
@@ -115,7 +116,7 @@ def _drive(arguments: Namespace) -> int:
         return 0
     nodes = bringup.robot_nodes(_options(bringup.RobotOptions, arguments))
     _build_interfaces()
-    return supervise(nodes, local=False)
+    return supervise(nodes, simulated=False)
 
 
 def _check(arguments: Namespace) -> int:

@@ -6,4 +6,4 @@ from launch import LaunchDescription
 
 
 def generate_launch_description() -> LaunchDescription:
-    return describe_launch(bringup.RobotOptions, bringup.robot_nodes, local=False)
+    return describe_launch(bringup.RobotOptions, bringup.robot_nodes, simulated=False)

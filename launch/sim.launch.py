@@ -6,4 +6,4 @@ from launch import LaunchDescription
 
 
 def generate_launch_description() -> LaunchDescription:
-    return describe_launch(bringup.SimOptions, bringup.sim_nodes, local=True)
+    return describe_launch(bringup.SimOptions, bringup.sim_nodes, simulated=True)

@@ -13,6 +13,7 @@ from rclpy.parameter import Parameter
 
 from avlen_ros.bringup import SimOptions, sim_nodes
 from avlen_ros.client import SoundFinder
+from avlen_ros.discovery import simulation_variables
 from avlen_ros.supervisor import command_of
 
 PATIENCE = 180
@@ -51,7 +52,8 @@ class Graph:
 
     def start(self, name, *ros_arguments, **popen):
         command = [*self._commands[name], *ros_arguments]
-        self.processes[name] = subprocess.Popen(command, text=True, **popen)
+        environment = os.environ | simulation_variables(os.environ)
+        self.processes[name] = subprocess.Popen(command, env=environment, text=True, **popen)
         return self.processes[name]
 
     def stop(self, name):
@@ -69,12 +71,10 @@ class Graph:
         assert self.client.wait_until(condition, PATIENCE)
 
     def call(self, kind, service, **request):
-        # A server drops its reply to a client that it has not yet discovered, so clients are kept.
-        if is_new := service not in self._clients:
+        if service not in self._clients:
             self._clients[service] = self.client.create_client(kind, service)
         client = self._clients[service]
         self.wait_until(client.service_is_ready)
-        self.client.wait_until(lambda: not is_new, 1.0)
         future = client.call_async(kind.Request(**request))
         self.wait_until(future.done)
         return future.result()

@@ -179,10 +179,13 @@ def test_a_parameter_out_of_range_is_refused(graph):
 
 def test_a_silent_sensor_ends_the_goal_with_its_topics_name(graph):
     assert graph.stop("sim_bridge") == 0
+    # Until DDS knows that it has gone, a request would still be sent to the old bridge.
+    graph.wait_until(lambda: not graph.client.count_publishers(topics.AUDIO))
     graph.start("sim_bridge", "-r", f"{topics.AUDIO}:=elsewhere")
-    graph.set("agent", sensor_timeout=4.0)
+    # Long enough for the agent to discover the new bridge's other topics.
+    graph.set("agent", sensor_timeout=10.0)
     result = graph.result(graph.begin(budget=0))
     graph.stop("sim_bridge")
     graph.start("sim_bridge")
     assert result.code == Result.SENSOR_SILENT
-    assert result.message == f"nothing new on /{graph.namespace}/audio for 4 s"
+    assert result.message == f"nothing new on /{graph.namespace}/audio for 10 s"

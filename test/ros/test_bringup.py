@@ -4,9 +4,7 @@ import pytest
 import yaml
 
 from avlen_core.errors import UserError
-from avlen_ros.bringup import RobotOptions, SimOptions, local_discovery, robot_nodes, sim_nodes
-
-RANGE = "ROS_AUTOMATIC_DISCOVERY_RANGE"
+from avlen_ros.bringup import RobotOptions, SimOptions, robot_nodes, sim_nodes
 
 
 def plan(**arguments):
@@ -72,12 +70,6 @@ def test_an_odd_path_stays_a_string():
 def test_a_wrong_launch_argument_is_named(arguments, cause):
     with pytest.raises(UserError, match=cause):
         plan(**arguments)
-
-
-def test_simulation_keeps_dds_on_the_machine_unless_told_otherwise():
-    assert local_discovery({}) == local_discovery({RANGE: "SUBNET"}) == {RANGE: "LOCALHOST"}
-    assert local_discovery({"ROS_DISTRO": "humble"}) == {"ROS_LOCALHOST_ONLY": "1"}
-    assert local_discovery({RANGE: "OFF"}) == local_discovery({"AVLEN_KEEP_DISCOVERY": "1"}) == {}
 
 
 def test_the_worlds_options_reach_the_bridge_and_the_runner():
