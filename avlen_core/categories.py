@@ -2,6 +2,23 @@
 
 from avlen_core.errors import unknown_name
 
+__all__ = [
+    "CATEGORIES",
+    "DOORWAY",
+    "FLOOR",
+    "LABELS",
+    "LANDMARKS",
+    "OBJECTS",
+    "SOUNDING_OBJECTS",
+    "SOUNDSPACES_CATEGORIES",
+    "SOUNDS_OF_OBJECT",
+    "UNKNOWN",
+    "WALL",
+    "category_of",
+    "category_of_label",
+    "nearest_category",
+]
+
 UNKNOWN = "unknown"
 
 SOUNDS_OF_OBJECT: dict[str, tuple[str, ...]] = {

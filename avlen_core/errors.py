@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+__all__ = ["UserError", "unknown_name"]
+
 
 class UserError(ValueError):
     """Bad input. The message is one line that names the cause."""

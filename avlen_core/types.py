@@ -13,6 +13,24 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+__all__ = [
+    "ANSWER_STEPS",
+    "MOVES",
+    "QUERY_BUDGET",
+    "ROUTE_STEPS",
+    "SAMPLE_RATE",
+    "SPEED_OF_SOUND",
+    "Action",
+    "Array",
+    "Camera",
+    "Ears",
+    "Frame",
+    "Observation",
+    "Pose",
+    "Rig",
+    "Route",
+]
+
 Array = NDArray[Any]
 
 SAMPLE_RATE = 16_000

@@ -9,6 +9,8 @@ from typing import Any, TypeVar
 
 from avlen_core.errors import UserError, unknown_name
 
+__all__ = ["ACOUSTICS", "BACKENDS", "HABITAT_PYTHON", "RAYS", "MotionOptions", "WorldOptions"]
+
 BACKENDS = ("builtin", "habitat", "soundspaces1")
 ACOUSTICS = ("builtin", "soundspaces2", "soundspaces1")
 RAYS = (50, 100_000)

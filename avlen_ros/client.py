@@ -15,6 +15,8 @@ from avlen_ros import topics
 from avlen_ros.action import FindSound
 from avlen_ros.calls import Call
 
+__all__ = ["Call", "SoundFinder"]
+
 
 class SoundFinder(Node):
     """After `rclpy.init()`: `SoundFinder().find(category="sink").message`."""

@@ -31,6 +31,8 @@ from avlen_core.types import (
     Rig,
 )
 
+__all__ = ["Agent", "Move", "Outlook", "Question"]
+
 
 class Move(NamedTuple):
     action: Action

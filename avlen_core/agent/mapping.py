@@ -13,6 +13,8 @@ from avlen_core.agent.segmenter import MAX_DEPTH, SIZE, View
 from avlen_core.categories import LANDMARKS, WALL
 from avlen_core.types import Array, Camera, Pose
 
+__all__ = ["FloorPlan"]
+
 # Columns of `obstacles`.
 STRENGTH, HEIGHT, IS_WALL = range(3)
 # Columns of `things`. One vote for each landmark follows from VOTES on.

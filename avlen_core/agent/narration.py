@@ -10,6 +10,8 @@ from avlen_core.agent.model import Model
 from avlen_core.agent.speaker import speaker_inputs
 from avlen_core.types import Route
 
+__all__ = ["describe"]
+
 
 def describe(route: Route, model: Model[Any]) -> str:
     """The speaker's instruction. The route seeds its wording, so one route gives one sentence."""

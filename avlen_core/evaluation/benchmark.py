@@ -18,6 +18,8 @@ from avlen_core.evaluation.metrics import Record, summarise
 from avlen_core.evaluation.trial import Settings, Trials
 from avlen_core.files import read_json, replacing
 
+__all__ = ["RESULTS_FORMAT", "evaluate", "read_results", "use_one_thread", "write_results"]
+
 RESULTS_FORMAT = 1
 _LARGEST_FILE = 4_000_000_000
 _EPISODES_WORTH_A_PROCESS = 40

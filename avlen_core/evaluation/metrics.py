@@ -12,6 +12,8 @@ from scipy import stats
 from avlen_core.sim.driving.robot import Drive
 from avlen_core.sim.environment import Outcome
 
+__all__ = ["METRICS", "Estimate", "Exchange", "Record", "estimate", "paired_gain", "summarise"]
+
 METRICS = ("success", "spl", "sna", "sws", "dtg", "queries")
 
 

@@ -26,6 +26,8 @@ from avlen_core.sim.sounds import RecordedSounds
 from avlen_core.types import ANSWER_STEPS, QUERY_BUDGET, Action, Observation
 from avlen_core.world_options import MotionOptions, WorldOptions
 
+__all__ = ["Settings"]
+
 _DONORS_TO_TRY = 20
 
 Played = Environment | DrivenEnvironment

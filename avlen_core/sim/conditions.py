@@ -10,6 +10,8 @@ import numpy as np
 from avlen_core.sim.hrtf import Hrtf, microphones, model_head
 from avlen_core.types import Camera, Frame, Rig
 
+__all__ = ["Conditions", "random_conditions"]
+
 
 @dataclass(frozen=True)
 class Conditions:

@@ -11,6 +11,8 @@ from avlen_core.sim.episodes import MAX_STEPS, Episode
 from avlen_core.sim.soundscape import record
 from avlen_core.types import ROUTE_STEPS, Action, Observation, Pose, Rig, Route
 
+__all__ = ["BatchedEnvironment", "Environment", "Outcome"]
+
 
 class Outcome(NamedTuple):
     """What the metrics need to know of an episode."""

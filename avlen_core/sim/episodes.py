@@ -19,6 +19,16 @@ from avlen_core.sim.sounds import SoundBank, SynthesisedSounds
 from avlen_core.sim.soundscape import Source
 from avlen_core.types import Action, Pose, Route
 
+__all__ = [
+    "MAX_STEPS",
+    "MIN_START_METRES",
+    "Episode",
+    "Source",
+    "benchmark_episode",
+    "sample_episode",
+    "sounds_of_split",
+]
+
 MAX_STEPS = 500
 MIN_START_METRES = 4
 _LEVELS_DB = (-36.0, -24.0)

@@ -12,6 +12,8 @@ from scipy.spatial import KDTree
 
 from avlen_core.types import Action, Array, Pose
 
+__all__ = ["ROBOT_RADIUS", "UNREACHABLE", "NavGraph", "Paths", "State", "hops", "lay_grid"]
+
 ROBOT_RADIUS = 0.18
 UNREACHABLE = 10_000
 

@@ -16,6 +16,8 @@ from avlen_core.sim.episodes import MAX_STEPS, benchmark_episode
 from avlen_core.sim.seeds import Stream
 from avlen_core.types import SAMPLE_RATE, Action, Array, Camera
 
+__all__ = ["FindSoundEnv"]
+
 _MAX_DEPTH = 50.0
 _RENDER_SIDE = 256
 

@@ -14,6 +14,18 @@ from avlen_core.audio.resampling import resample
 from avlen_core.errors import UserError
 from avlen_core.types import SAMPLE_RATE, SPEED_OF_SOUND, Array, Ears
 
+__all__ = [
+    "AZIMUTHS",
+    "ELEVATIONS",
+    "HEAD_RADIUS",
+    "LEAD",
+    "TAPS",
+    "Hrtf",
+    "microphones",
+    "model_head",
+    "read_sofa",
+]
+
 TAPS = 64
 LEAD = 16
 """Samples from the start of a response to the arrival at the centre of the head."""

@@ -14,6 +14,8 @@ from avlen_core.sim.graph import NavGraph
 from avlen_core.sim.hrtf import Hrtf
 from avlen_core.types import Array, Camera, Frame, Pose
 
+__all__ = ["REACH", "Acoustics", "Landmark", "Point", "Scene", "Sight", "in_reach"]
+
 Point = tuple[float, float, float]
 REACH = 1.0
 """Metres from an object within which a search succeeds."""

@@ -4,6 +4,8 @@ from enum import IntEnum
 
 import numpy as np
 
+__all__ = ["Stream", "generator"]
+
 
 class Stream(IntEnum):
     TRAIN = 1

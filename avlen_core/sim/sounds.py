@@ -18,6 +18,16 @@ from avlen_core.sim.synthesis import Synth, normalised
 from avlen_core.terminal import printable
 from avlen_core.types import Array
 
+__all__ = [
+    "HEARD_VARIANTS",
+    "UNHEARD_VARIANTS",
+    "MixedSounds",
+    "RecordedSounds",
+    "SoundBank",
+    "SynthesisedSounds",
+    "synthesise",
+]
+
 HEARD_VARIANTS = range(80)
 UNHEARD_VARIANTS = range(80, 100)
 _AUDIO_SUFFIXES = (".wav", ".flac", ".ogg", ".mp3", ".aif", ".aiff")

@@ -13,6 +13,8 @@ from avlen_core.sim.house import generate_house
 from avlen_core.sim.seeds import Stream
 from avlen_core.sim.sounds import SoundBank
 
+__all__ = ["Draw", "Houses", "World"]
+
 Draw = Callable[[SoundBank, bool, bool], Episode | None]
 """Gives a training episode, from `sample_episode`'s sounds, `distractor` and `unknown`."""
 

@@ -1,13 +1,15 @@
 import subprocess
+import sys
 import threading
 
 import pytest
 from avlen_ros.action import FindSound, Query
 from avlen_ros.msg import Decision
-from avlen_ros.srv import GetOutcome
+from avlen_ros.srv import GetOutcome, ResetEpisode
 from graph import PATIENCE, Graph
 from lifecycle_msgs.msg import Transition
 from rclpy.action import ActionClient
+from test_docs import snippets
 
 from avlen_core.evaluation.trial import Settings, Trials
 from avlen_core.types import Action
@@ -189,3 +191,13 @@ def test_a_silent_sensor_ends_the_goal_with_its_topics_name(graph):
     graph.start("sim_bridge")
     assert result.code == Result.SENSOR_SILENT
     assert result.message == f"nothing new on /{graph.namespace}/audio for 10 s"
+
+
+def test_the_manuals_client_gets_a_result(graph, tmp_path):
+    [code] = snippets("ros.md").values()
+    (script := tmp_path / "snippet.py").write_text(code, "utf-8")
+    assert graph.set("agent", answer_timeout=0.1)
+    graph.call(ResetEpisode, "truth/reset", index=0)
+    command = sys.executable, script, "--ros-args", "-r", f"__ns:=/{graph.namespace}"
+    printed = subprocess.check_output(command, text=True, timeout=PATIENCE)
+    assert printed.startswith(f"{Result.ARRIVED} stopped at the ")
