@@ -2,29 +2,22 @@
 
 import gc
 import importlib
+import pkgutil
 import signal
 import sys
 from types import ModuleType
 
 from avlen_core.errors import UserError, unknown_name
 from avlen_core.terminal import printable
+from avlen_ros import nodes
 
-NODES = (
-    "agent",
-    "console",
-    "episode_runner",
-    "microphones",
-    "motion",
-    "sim_bridge",
-    "speaker",
-    "terminal_operator",
-)
+NODES = tuple(module.name for module in pkgutil.iter_modules(nodes.__path__))
 
 
 def _imported(name: str) -> ModuleType:
     """What imports make is here to stay, and searching it for garbage would take seconds."""
     gc.disable()
-    module = importlib.import_module(f"avlen_ros.{name}")
+    module = importlib.import_module(f"{nodes.__name__}.{name}")
     gc.freeze()
     gc.enable()
     return module

@@ -194,7 +194,7 @@ def sim_nodes(options: SimOptions) -> list[NodePlan]:
 
 
 def robot_nodes(options: RobotOptions) -> list[NodePlan]:
-    from avlen_core.robot.config import AudioSettings, RobotConfig
+    from avlen_core.robot.config import AudioConfig, RobotConfig
 
     def node(executable: str, parameters: Parameters) -> NodePlan:
         clock = {"use_sim_time": options.use_sim_time}
@@ -203,7 +203,7 @@ def robot_nodes(options: RobotOptions) -> list[NodePlan]:
     robot = RobotConfig.read(options.config)
     nodes = _agent_and_wheels(options, node, options.oracle != "none", robot)
     if robot.microphone:
-        nodes.append(node("microphones", robot.values(AudioSettings)))
+        nodes.append(node("microphones", robot.values(AudioConfig)))
     return nodes + _windows(options, node, robot, options.use_sim_time)
 
 
@@ -223,11 +223,11 @@ def _agent_and_wheels(
     agent |= _stated({"dialogue_log": _absolute(options.log)})
     if robot is None:
         return [node("agent", agent)]
-    from avlen_core.robot.config import AudioSettings, CameraSettings, GuardSettings, MotionSettings
+    from avlen_core.robot.config import AudioConfig, CameraConfig, GuardConfig, MotionConfig
 
-    agent |= robot.values(CameraSettings, AudioSettings, GuardSettings)
+    agent |= robot.values(CameraConfig, AudioConfig, GuardConfig)
     agent |= {"sidesteps": True, "step_timeout": robot.move_timeout + _STEP_MARGIN_SECONDS}
-    motion = robot.values(CameraSettings, MotionSettings)
+    motion = robot.values(CameraConfig, MotionConfig)
     if isinstance(options, SimOptions):
         # These count real seconds, and a simulator pauses to load and when the computer is busy.
         motion |= dict.fromkeys(("odometry_timeout", "depth_timeout", "heartbeat_timeout"), 20.0)

@@ -26,7 +26,7 @@ from avlen_core.robot.streams import (
     DEPTH,
     ODOMETRY,
     TYPES,
-    Stream,
+    SensorStream,
     Streams,
     nanoseconds,
 )
@@ -170,7 +170,7 @@ class Sensors:
             return
         if kind.endswith(("/AudioData", "/AudioDataStamped")) and AUDIO_INFO not in self.streams:
             name = self._node.resolve_topic_name(self.streams.settings.audio_info_topic)
-            self.streams[AUDIO_INFO] = Stream(name)
+            self.streams[AUDIO_INFO] = SensorStream(name)
             self._subscribe(AUDIO_INFO, TYPES[AUDIO_INFO][0], qos_profile_sensor_data)
 
 

@@ -39,14 +39,28 @@ def test_imports_run_one_way(package, forbidden):
     assert used and used.isdisjoint(forbidden)
 
 
-@pytest.mark.parametrize(
-    "module", ["advice", "agent", "listening", "mission", "motion", "sensors", "story", "wheels"]
-)
-def test_the_agent_node_cannot_reach_the_truth(module):
-    path = CORE.parent / "avlen_ros" / f"{module}.py"
-    assert not [
-        name for name in imports(path) if name.startswith(("avlen_core.sim", "avlen_ros.srv.Get"))
-    ]
-    assert not [
-        name for name in ("TRUE_", "ROUTE", "OUTCOME", "truth/") if name in path.read_text()
-    ]
+def reached_from(module, found):
+    """The files of `avlen_ros` that a module imports, however indirectly, with its own."""
+    stem = CORE.parent / module.replace(".", "/")
+    for path in (stem.with_suffix(".py"), stem / "__init__.py"):
+        if module.startswith("avlen_ros.") and path.exists() and path not in found:
+            found.add(path)
+            for name in imports(path):
+                reached_from(name, found)
+                reached_from(name.rpartition(".")[0], found)
+    return found
+
+
+def test_the_robots_nodes_cannot_reach_the_truth():
+    package, files = CORE.parent / "avlen_ros", set()
+    drivers = [f"drivers.{path.stem}" for path in package.glob("drivers/[a-z]*.py")]
+    for module in ("nodes.agent", "nodes.motion", "nodes.microphones", *drivers):
+        reached_from(f"avlen_ros.{module}", files)
+    assert set(package.glob("search/[a-z]*.py")) < files
+    # That one only lists the names.
+    for path in files - {package / "topics.py"}:
+        forbidden = "avlen_core.sim", "avlen_ros.sim", "avlen_ros.srv.Get"
+        assert not [name for name in imports(path) if name.startswith(forbidden)], path
+        assert not [x for x in ("TRUE_", "ROUTE", "OUTCOME", "truth/") if x in path.read_text()], (
+            path
+        )

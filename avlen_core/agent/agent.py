@@ -12,24 +12,16 @@ import torch
 
 from avlen_core.agent.belief import Belief
 from avlen_core.agent.checkpoint import Checkpoint
-from avlen_core.agent.inputs import check_observation, check_rig
+from avlen_core.agent.language.text_encoders import check_instruction
 from avlen_core.agent.mapping import FloorPlan
-from avlen_core.agent.model import Appraisal, Viewer
-from avlen_core.agent.options import Guide, Option, ShownGuide
+from avlen_core.agent.model import PolicyOutput, Viewer
+from avlen_core.agent.options import DemonstrationOption, Option, OptionPolicy
 from avlen_core.agent.search import Search
-from avlen_core.agent.text import check_instruction
 from avlen_core.agent.triggers import TRIGGERS
+from avlen_core.agent.validation import check_observation, check_rig
 from avlen_core.choices import TRIGGER_NAMES
 from avlen_core.errors import UserError, unknown_name
-from avlen_core.types import (
-    ANSWER_STEPS,
-    QUERY_BUDGET,
-    Action,
-    Array,
-    Observation,
-    Pose,
-    Rig,
-)
+from avlen_core.types import ANSWER_STEPS, QUERY_BUDGET, Action, Array, Observation, Pose, Rig
 
 __all__ = ["Agent", "Move", "Outlook", "Question"]
 
@@ -127,14 +119,14 @@ class Agent:
             self.model.perceive([search], [observation])
         answer, self._answer = self._answer, None
         if guide := None if answer is None else self._guide(search, answer):
-            search.be_guided(guide, self._horizon)
-        guided = search.guided_action()
+            search.start_option(guide, self._horizon)
+        guided = search.option_action()
         self.refusal = guide.refusal if guide else ""
         if held is None:
-            [appraisal] = self.model.appraise([search])
-            belief = self.model.belief(search, appraisal, observation.odometry)
-            held = Move(self.model.draw(appraisal.wishes, self._rng), Option.AUDIO_GOAL, belief)
-            if guided is None and search.may_ask and self._wants_to_ask(appraisal, held.action):
+            [output] = self.model.run_policy([search])
+            belief = self.model.belief(search, output, observation.odometry)
+            held = Move(self.model.draw(output.logits, self._rng), Option.AUDIO_GOAL, belief)
+            if guided is None and search.may_ask and self._wants_to_ask(output, held.action):
                 search.spend_query()
                 self._held = held
                 return Question(belief.question, belief)
@@ -148,8 +140,8 @@ class Agent:
         search = self._search
         check_observation(observation, search.rig)
         self.model.perceive([search], [observation])
-        [appraisal] = self.model.appraise([search])
-        return self.model.belief(search, appraisal, observation.odometry)
+        [output] = self.model.run_policy([search])
+        return self.model.belief(search, output, observation.odometry)
 
     @property
     def obstacles(self) -> Array:
@@ -174,7 +166,7 @@ class Agent:
         return self._search.ran_out_of_steps
 
     def viewer(self) -> Viewer | None:
-        """For a `Logbook`."""
+        """For a `DialogueLog`."""
         return self.model.viewer(self._search)
 
     @torch.no_grad()
@@ -194,12 +186,16 @@ class Agent:
             poses.append(memory.pose)
         return Outlook(actions, list(map((search.origin or Pose()).then, poses)), guide.refusal)
 
-    def _guide(self, search: Search[Any], answer: str | Sequence[Action]) -> Guide:
-        return self.model.guide(search, answer) if isinstance(answer, str) else ShownGuide(answer)
+    def _guide(self, search: Search[Any], answer: str | Sequence[Action]) -> OptionPolicy:
+        return (
+            self.model.guide(search, answer)
+            if isinstance(answer, str)
+            else DemonstrationOption(answer)
+        )
 
-    def _wants_to_ask(self, appraisal: Appraisal, action: Action) -> bool:
-        moment = self._search.moment(appraisal.wishes, action)
+    def _wants_to_ask(self, output: PolicyOutput, action: Action) -> bool:
+        moment = self._search.moment(output.logits, action)
         if self._fixed_trigger:
             return self._fixed_trigger(moment)
-        inputs = self.model.asker_inputs(self._search, appraisal, moment)
+        inputs = self.model.asker_inputs(self._search, output, moment)
         return self.model.wants_to_ask(inputs, self._trigger_rng, self._tuned)

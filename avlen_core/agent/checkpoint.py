@@ -13,7 +13,7 @@ from safetensors.torch import load_file, save
 from torch import nn
 
 from avlen_core.agent.config import AgentConfig
-from avlen_core.agent.default import DefaultModel
+from avlen_core.agent.default.model import DefaultModel
 from avlen_core.agent.model import Model
 from avlen_core.agent.paper.model import PaperModel
 from avlen_core.errors import UserError

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
-from avlen_core.agent.text import DEFAULT_TEXT_ENCODER
+from avlen_core.agent.language.text_encoders import DEFAULT_TEXT_ENCODER
 from avlen_core.categories import CATEGORIES, LABELS
 from avlen_core.choices import PRESETS
 from avlen_core.errors import UserError, unknown_name

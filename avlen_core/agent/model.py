@@ -14,14 +14,14 @@ from torch import nn
 
 from avlen_core.agent.belief import Belief
 from avlen_core.agent.config import AgentConfig
+from avlen_core.agent.inference.tensors import device_of
+from avlen_core.agent.language.speaker import Speaker
+from avlen_core.agent.language.text_encoders import TextEncoder, load_text_encoder
 from avlen_core.agent.mapping import FloorPlan
-from avlen_core.agent.options import Guide
+from avlen_core.agent.options import OptionPolicy
+from avlen_core.agent.perception.segmenter import Segmenter
 from avlen_core.agent.search import MemoryT, Search
-from avlen_core.agent.segmenter import Segmenter
-from avlen_core.agent.speaker import Speaker
-from avlen_core.agent.tensors import device_of
-from avlen_core.agent.text import TextEncoder, load_text_encoder
-from avlen_core.agent.triggers import Moment
+from avlen_core.agent.triggers import TriggerInput
 from avlen_core.categories import SOUNDSPACES_CATEGORIES, UNKNOWN, nearest_category
 from avlen_core.errors import unknown_name
 from avlen_core.types import MOVES, Action, Array, Observation, Pose, Rig
@@ -33,21 +33,21 @@ Viewer = Callable[[Action | None], dict[str, Array]]
 """Call it at each step, with the move before."""
 
 
-class Appraisal(NamedTuple):
+class PolicyOutput(NamedTuple):
     """πg's view of one step of one search."""
 
     inputs: dict[str, Array]
     goal: Array
     """The goal estimate, in the preset's own form."""
-    logits: Array
-    boredom: Array | float = 0.0
+    raw_logits: Array
+    revisit_penalty: Array | float = 0.0
     """To subtract from the logits, for moves that were tried here before."""
     value: float = 0.0
     """For a preset whose πg has a critic of its own."""
 
     @property
-    def wishes(self) -> Array:
-        return self.logits - self.boredom
+    def logits(self) -> Array:
+        return self.raw_logits - self.revisit_penalty
 
 
 def sized(
@@ -107,14 +107,14 @@ class Model(ABC, Generic[MemoryT]):
         """Add each search's observation to its memory, running the networks once for all."""
 
     @abstractmethod
-    def appraise(self, searches: Sequence[Search[MemoryT]]) -> list[Appraisal]: ...
+    def run_policy(self, searches: Sequence[Search[MemoryT]]) -> list[PolicyOutput]: ...
 
     @abstractmethod
-    def belief(self, search: Search[MemoryT], appraisal: Appraisal, odometry: Pose) -> Belief: ...
+    def belief(self, search: Search[MemoryT], output: PolicyOutput, odometry: Pose) -> Belief: ...
 
     @abstractmethod
     def asker_inputs(
-        self, search: Search[MemoryT], appraisal: Appraisal, moment: Moment
+        self, search: Search[MemoryT], output: PolicyOutput, moment: TriggerInput
     ) -> dict[str, Array]: ...
 
     @abstractmethod
@@ -124,7 +124,7 @@ class Model(ABC, Generic[MemoryT]):
         """πq's choice outside training. `tuned` is the search's."""
 
     @abstractmethod
-    def guide(self, search: Search[MemoryT], text: str) -> Guide:
+    def guide(self, search: Search[MemoryT], text: str) -> OptionPolicy:
         """πl, set to follow `text` from this step."""
 
     def imagine(self, memory: MemoryT, action: Action) -> None:

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from avlen_core.agent.landmarks import sightings
+from avlen_core.agent.language.landmarks import sightings
+from avlen_core.agent.language.speaker import speaker_inputs
 from avlen_core.agent.model import Model
-from avlen_core.agent.speaker import speaker_inputs
 from avlen_core.types import Route
 
 __all__ = ["describe"]

@@ -16,7 +16,7 @@ class Option(IntEnum):
     LANGUAGE = 1
 
 
-class Guide(Protocol):
+class OptionPolicy(Protocol):
     refusal: str
     """Why it gives no move at all, once that is known. Otherwise empty."""
 
@@ -24,7 +24,7 @@ class Guide(Protocol):
         """The move for this step, or None to hand control back."""
 
 
-class ShownGuide:
+class DemonstrationOption:
     """An answer given as moves."""
 
     refusal = ""

@@ -9,14 +9,14 @@ from typing import Generic, Protocol, TypeVar
 
 import numpy as np
 
-from avlen_core.agent.options import Guide
-from avlen_core.agent.triggers import Moment
+from avlen_core.agent.options import OptionPolicy
+from avlen_core.agent.triggers import TriggerInput
 from avlen_core.types import ANSWER_STEPS, Action, Array, Pose, Rig
 
 _TICKS = 2**16
 
 
-class Remembering(Protocol):
+class Memory(Protocol):
     """What every preset's memory has."""
 
     pose: Pose
@@ -29,12 +29,12 @@ class Remembering(Protocol):
     def note_advice(self, start: Pose, followed: Sequence[Action]) -> None: ...
 
 
-MemoryT = TypeVar("MemoryT", bound=Remembering)
+MemoryT = TypeVar("MemoryT", bound=Memory)
 
 
 @dataclass
-class _Guidance:
-    guide: Guide
+class _RunningOption:
+    guide: OptionPolicy
     horizon: int
     start: Pose
     followed: list[Action] = field(default_factory=list)
@@ -46,7 +46,7 @@ class Search(Generic[MemoryT]):
         self.memory = memory
         self.query_steps: list[int] = []
         self.origin: Pose | None = None
-        self._guidance: _Guidance | None = None
+        self._option: _RunningOption | None = None
         self.ran_out_of_steps = False
         """Whether it was the horizon that ended the last answer."""
         self.tuned = False
@@ -67,29 +67,29 @@ class Search(Generic[MemoryT]):
     def spend_query(self) -> None:
         self.query_steps.append(self.step)
 
-    def be_guided(self, guide: Guide, horizon: int = ANSWER_STEPS) -> None:
-        self._guidance = _Guidance(guide, horizon, self.memory.pose)
+    def start_option(self, guide: OptionPolicy, horizon: int = ANSWER_STEPS) -> None:
+        self._option = _RunningOption(guide, horizon, self.memory.pose)
 
-    def guided_action(self) -> Action | None:
+    def option_action(self) -> Action | None:
         """The answer's move for this step. None means that πg has control."""
-        guidance = self._guidance
-        if guidance is None:
+        running = self._option
+        if running is None:
             return None
-        going = len(guidance.followed) < guidance.horizon
-        action = guidance.guide.next_action() if going else None
+        going = len(running.followed) < running.horizon
+        action = running.guide.next_action() if going else None
         self.ran_out_of_steps = not going
         if action is None:
-            self.memory.note_advice(guidance.start, guidance.followed)
-            self._guidance = None
+            self.memory.note_advice(running.start, running.followed)
+            self._option = None
         else:
-            guidance.followed.append(action)
+            running.followed.append(action)
         return action
 
-    def moment(self, logits: Array, action: Action) -> Moment:
+    def moment(self, logits: Array, action: Action) -> TriggerInput:
         """What a trigger may know, when πg has these logits and is about to take `action`."""
         chances = np.exp(logits - logits.max())
         since = self.step - self.query_steps[-1] if self.query_steps else None
-        return Moment(self.step, chances / chances.sum(), action, self.queries_left, since)
+        return TriggerInput(self.step, chances / chances.sum(), action, self.queries_left, since)
 
     def own_pose(self, odometry: Pose) -> Pose:
         """`odometry` in the frame of the search's start.

@@ -10,7 +10,7 @@ import numpy as np
 from avlen_core.types import Action, Array
 
 
-class Moment(NamedTuple):
+class TriggerInput(NamedTuple):
     step: int
     chances: Array
     """πg's probability of each action."""
@@ -20,7 +20,7 @@ class Moment(NamedTuple):
     steps_since_query: int | None
 
 
-Trigger = Callable[[Moment], bool]
+Trigger = Callable[[TriggerInput], bool]
 
 
 def _at_random(budget: int, rng: np.random.Generator) -> Trigger:
@@ -29,7 +29,7 @@ def _at_random(budget: int, rng: np.random.Generator) -> Trigger:
     return lambda moment: moment.step in steps
 
 
-def _uncertain(moment: Moment) -> bool:
+def _uncertain(moment: TriggerInput) -> bool:
     second, first = np.sort(moment.chances)[-2:]
     return bool(first - second < 0.1)
 

@@ -81,7 +81,7 @@ def _demo(arguments: Namespace) -> None:
     from avlen_core.evaluation.metrics import summarise
     from avlen_core.evaluation.transcript import transcript
     from avlen_core.evaluation.trial import Trials
-    from avlen_core.evaluation.video import check_video_path, write_video
+    from avlen_core.evaluation.video.writer import check_video_path, write_video
 
     check_video_path(arguments.out)
     use_one_thread()
@@ -107,8 +107,8 @@ def _evaluate(arguments: Namespace) -> None:
 
 
 def _report(arguments: Namespace) -> None:
-    from avlen_core.evaluation.report import write_report
-    from avlen_core.evaluation.study import Study
+    from avlen_core.evaluation.report.experiments import Experiments
+    from avlen_core.evaluation.report.markdown import write_report
     from avlen_core.evaluation.trial import Trials
 
     settings = _settings(arguments)
@@ -120,6 +120,8 @@ def _report(arguments: Namespace) -> None:
     if page.exists() and b"Written by `avlen report`" not in page.read_bytes():
         raise UserError(f"{page} is not a report, and would be overwritten: choose another --out")
     few = min(arguments.few_episodes, arguments.episodes)
-    study = Study(arguments.out, base, arguments.episodes, few, arguments.sounds, arguments.workers)
-    path = write_report(study)
+    experiments = Experiments(
+        arguments.out, base, arguments.episodes, few, arguments.sounds, arguments.workers
+    )
+    path = write_report(experiments)
     parsing.show(arguments, {"report": str(path)}, f"Report: {path}")

@@ -50,9 +50,9 @@ def _export(arguments: Namespace) -> None:
     if arguments.out.suffix.lower() != ".glb":
         raise UserError(f"{arguments.out}: a scene's name must end in .glb")
     check_writable(arguments.out)
+    from avlen_core.sim.backends.habitat.export import write_glb
+    from avlen_core.sim.backends.habitat.sources import sources_beside, write_sources
     from avlen_core.sim.episodes import benchmark_episode
-    from avlen_core.sim.habitat.export import write_glb
-    from avlen_core.sim.habitat.sources import sources_beside, write_sources
     from avlen_core.sim.house import House
 
     house = benchmark_episode("heard", arguments.seed, arguments.episode).scene
@@ -71,8 +71,8 @@ def _check(arguments: Namespace) -> int:
     if options.data and arguments.plan:
         raise UserError("--plan needs --scene")
     if options.data:
-        from avlen_core.sim.soundspaces1.check import check_data
-        from avlen_core.sim.soundspaces1.world import SoundSpaces
+        from avlen_core.sim.backends.soundspaces1.check import check_data
+        from avlen_core.sim.backends.soundspaces1.world import SoundSpaces
 
         found = asdict(check_data(SoundSpaces(options), arguments.deep))
         lines = [f"{split}: {count} episodes" for split, count in found["episodes"].items()]
@@ -88,8 +88,8 @@ def _check(arguments: Namespace) -> int:
 
 
 def _check_scenes(options: WorldOptions, plan: Path | None) -> tuple[dict[str, Any], list[str]]:
-    from avlen_core.evaluation.plan import write_plan
-    from avlen_core.sim.habitat.world import HabitatScenes
+    from avlen_core.evaluation.scene_plot import write_plan
+    from avlen_core.sim.backends.habitat.world import HabitatScenes
 
     world, scenes, problems, lines = HabitatScenes(options), [], [], []
     if plan:
@@ -124,7 +124,7 @@ def _pairs(arguments: Namespace) -> None:
     if arguments.out:
         check_writable(arguments.out)
     from avlen_core.sim.backends import open_world
-    from avlen_core.train.pairs import read_pairs
+    from avlen_core.train.language.pairs import read_pairs
 
     world = open_world(WorldOptions(data=arguments.data or ""))
     pairs, counts = read_pairs(arguments.r2r, arguments.r2r_graphs, world)

@@ -34,10 +34,10 @@ def _bench(arguments: Namespace) -> None:
     from avlen_core.agent.config import AgentConfig
     from avlen_core.agent.paper.model import PaperModel
     from avlen_core.evaluation.benchmark import use_one_thread
-    from avlen_core.evaluation.growth import measure_growth
+    from avlen_core.evaluation.scaling import measure_scaling
     from avlen_core.evaluation.speed import measure
+    from avlen_core.train.engine.distributed import join_workers
     from avlen_core.train.recipe import read_recipe
-    from avlen_core.train.team import assemble
 
     use_one_thread()
     ours, sizes = Checkpoint.load(arguments.checkpoint), read_recipe("paper", None)["sizes"]
@@ -49,14 +49,14 @@ def _bench(arguments: Namespace) -> None:
     # An untrained policy reads only the current step.
     for policy in paper.model.navigator.policy, paper.model.asker:
         policy.remembers.fill_(True)
-    with assemble(arguments.device) as team:
+    with join_workers(arguments.device) as workers:
         figures = measure(ours, paper, steps) | dict.fromkeys(_NODE_FIGURES)
         for measure_node in load_plugins("avlen.benches"):
             figures |= measure_node(arguments.checkpoint, steps)
         if arguments.all:
             from avlen_core.train.speed import measure_training
 
-            figures |= measure_growth(ours, -(-steps // _STEPS_A_HOUSE))
-            figures |= measure_training(steps * _TRAINING_STEPS_A_STEP, team)
+            figures |= measure_scaling(ours, -(-steps // _STEPS_A_HOUSE))
+            figures |= measure_training(steps * _TRAINING_STEPS_A_STEP, workers)
     lines = [f"{name:<28}{f'{x:.1f}' if x else 'not installed':>13}" for name, x in figures.items()]
     parsing.show(arguments, figures, "\n".join(lines))

@@ -56,14 +56,14 @@ def _train(arguments: Namespace) -> None:
     import torch
 
     from avlen_core.agent.checkpoint import SHIPPED
-    from avlen_core.agent.logbook import read_log
+    from avlen_core.agent.language.dialogue_log import read_log
     from avlen_core.sim.backends import open_world
-    from avlen_core.train.asking import Penalties
-    from avlen_core.train.material import Material
-    from avlen_core.train.pairs import read_pairs
+    from avlen_core.train.data import TrainingData
+    from avlen_core.train.engine.asker import Penalties
+    from avlen_core.train.engine.distributed import join_workers
+    from avlen_core.train.language.pairs import read_pairs
     from avlen_core.train.recipe import RECIPES
     from avlen_core.train.run import Run, train
-    from avlen_core.train.team import assemble
 
     torch.set_num_threads(arguments.threads)
     start = arguments.start and (
@@ -71,15 +71,13 @@ def _train(arguments: Namespace) -> None:
     )
     packaged = {path.stem: path for path in RECIPES.glob("*.yaml")}
     world = open_world(parsing.world_options(arguments))
-    material = Material.with_files(arguments.sounds, arguments.ears, world)
+    data = TrainingData.with_files(arguments.sounds, arguments.ears, world)
     if arguments.r2r:
-        material = replace(
-            material, pairs=read_pairs(arguments.r2r, arguments.r2r_graphs, world)[0]
-        )
+        data = replace(data, pairs=read_pairs(arguments.r2r, arguments.r2r_graphs, world)[0])
     elif arguments.r2r_graphs:
         raise UserError("--r2r-graphs needs --r2r")
     if arguments.dialogue:
-        material = replace(material, dialogue=read_log(arguments.dialogue))
+        data = replace(data, dialogue=read_log(arguments.dialogue))
     run = Run(
         folder=arguments.out or parsing.path(f"runs/{arguments.preset or 'default'}"),
         start=start,
@@ -89,11 +87,11 @@ def _train(arguments: Namespace) -> None:
         scale=arguments.scale,
         seed=arguments.seed,
         bfloat16=arguments.bfloat16,
-        material=material,
+        data=data,
         penalties=Penalties() if arguments.query_cost is None else Penalties(arguments.query_cost),
     )
-    with assemble(arguments.device) as team:
-        checkpoint = train(run, arguments.stage, team)
-    if team.leads:
+    with join_workers(arguments.device) as workers:
+        checkpoint = train(run, arguments.stage, workers)
+    if workers.is_leader:
         result = {"checkpoint": str(run.folder), "networks": sorted(checkpoint.model.trained)}
         parsing.show(arguments, result, f"Checkpoint: {run.folder}")

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from avlen_core.agent import Agent
-from avlen_core.evaluation.rehearsal import obey, rehearse
+from avlen_core.evaluation.instruction_following import follow_in_empty_room, follow_instruction
 from avlen_core.held_out import Case, cases
 from avlen_core.sim.graph import State
 from avlen_core.sim.house import House, generate_house
@@ -54,7 +54,7 @@ def mirror_trials(agent: Agent, trials: int, stream: Stream = Stream.TEST) -> li
     for house, start, text, side in islice(_lopsided_views(stream), trials):
         origin, walks, sides = house.graph.pose(start), [], []
         for mirrored in (False, True):
-            actions, end = obey(agent, house, start, text, _MIRROR_STEPS, mirrored)
+            actions, end = follow_instruction(agent, house, start, text, _MIRROR_STEPS, mirrored)
             walks.append(" ".join(action.word for action in actions))
             sides.append(np.sign(round(house.graph.pose(end).relative_to(origin).y, 3)))
         results.append(Trial(text, bool(sides == [side, side]), " / ".join(walks)))
@@ -62,7 +62,7 @@ def mirror_trials(agent: Agent, trials: int, stream: Stream = Stream.TEST) -> li
 
 
 def _tried(agent: Agent, case: Case, *horizon: int) -> Trial:
-    actions = rehearse(agent, case.text, *horizon)
+    actions = follow_in_empty_room(agent, case.text, *horizon)
     return Trial(case.text, case.accepts(actions), " ".join(action.word for action in actions))
 
 

@@ -15,7 +15,7 @@ from avlen_core.agent import Agent, Belief, Move, Option, Question
 from avlen_core.agent.narration import describe
 from avlen_core.choices import CONTROLS, FEEDBACKS
 from avlen_core.errors import UserError, unknown_name
-from avlen_core.evaluation.driven import DrivenEnvironment
+from avlen_core.evaluation.continuous import ContinuousEnvironment
 from avlen_core.evaluation.metrics import Exchange, Record
 from avlen_core.sim.backends import open_world
 from avlen_core.sim.driving.robot import equipped, simulated_config
@@ -30,7 +30,7 @@ __all__ = ["Settings"]
 
 _DONORS_TO_TRY = 20
 
-Played = Environment | DrivenEnvironment
+Played = Environment | ContinuousEnvironment
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ class Turn(NamedTuple):
 
 def record_of(index: int, environment: Played, turns: Sequence[Turn]) -> Record:
     category, outcome = environment.episode.category, environment.outcome
-    drive = environment.drive if isinstance(environment, DrivenEnvironment) else None
+    drive = environment.drive if isinstance(environment, ContinuousEnvironment) else None
     return Record(index, category, outcome, dialogue_of(turns), drive)
 
 
@@ -126,7 +126,7 @@ class Trials:
     def _environment(self, episode: Episode) -> Played:
         motion = self.settings.motion
         if motion.continuous:
-            return DrivenEnvironment(episode, motion, self._robot)
+            return ContinuousEnvironment(episode, motion, self._robot)
         return Environment(episode)
 
     def _answer(self, environment: Played, borrowed: Iterator[str]) -> str:

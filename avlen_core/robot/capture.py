@@ -7,14 +7,14 @@ from collections import deque
 import numpy as np
 
 from avlen_core.errors import UserError
-from avlen_core.robot.config import AudioSettings
+from avlen_core.robot.config import AudioConfig
 from avlen_core.types import Array
 
 _BLOCKS_A_SECOND = 20
 
 
 class Capture:
-    def __init__(self, settings: AudioSettings) -> None:
+    def __init__(self, settings: AudioConfig) -> None:
         try:
             import sounddevice
         except OSError:

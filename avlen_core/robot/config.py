@@ -29,14 +29,14 @@ def _setting(default: Any, description: str, within: tuple[Any, ...] | None = No
 
 
 @dataclass(frozen=True)
-class Settings:
+class ConfigGroup:
     def __post_init__(self) -> None:
         for item in fields(self):
             object.__setattr__(self, item.name, _checked(item, getattr(self, item.name)))
 
 
 @dataclass(frozen=True)
-class CameraSettings(Settings):
+class CameraConfig(ConfigGroup):
     colour_topic: str = _setting("camera/color/image_raw", "Empty to do without colour")
     depth_topic: str = _setting("camera/depth/image_raw", "Aligned with the colour")
     camera_info_topic: str = _setting("camera/color/camera_info", "Describes the depth image")
@@ -59,7 +59,7 @@ class CameraSettings(Settings):
 
 
 @dataclass(frozen=True)
-class AudioSettings(Settings):
+class AudioConfig(ConfigGroup):
     audio_topic: str = _setting("audio", "BinauralAudio, or either audio_common's audio")
     audio_info_topic: str = _setting("audio_info", "Only for ros-drivers' audio_common")
     microphone: str = _setting("", "The sound card to capture from. Empty if a driver publishes")
@@ -79,7 +79,7 @@ class AudioSettings(Settings):
 
 
 @dataclass(frozen=True)
-class MotionSettings(Settings):
+class MotionConfig(ConfigGroup):
     drive: str = _setting("cmd_vel", "What moves the base", ("cmd_vel", "nav2"))
     cmd_vel_topic: str = _setting("cmd_vel", "Velocity commands")
     cmd_vel_type: str = _setting(
@@ -102,7 +102,7 @@ class MotionSettings(Settings):
 
 
 @dataclass(frozen=True)
-class GuardSettings(Settings):
+class GuardConfig(ConfigGroup):
     guard: str = _setting("", "Categories, with commas between, whose sound starts a search")
     guard_confidence: float = _setting(0.6, "How sure of the category it must be", (0.0, 1.0))
 
@@ -115,7 +115,7 @@ class GuardSettings(Settings):
 
 
 @dataclass(frozen=True)
-class RobotConfig(CameraSettings, AudioSettings, MotionSettings, GuardSettings):
+class RobotConfig(CameraConfig, AudioConfig, MotionConfig, GuardConfig):
     @classmethod
     def read(cls, path: Path | str = "") -> RobotConfig:
         """The template, with what the file at `path` changes."""
@@ -132,7 +132,7 @@ class RobotConfig(CameraSettings, AudioSettings, MotionSettings, GuardSettings):
                 raise UserError(f"{file}: {error}") from None
         return config
 
-    def values(self, *groups: type[Settings]) -> dict[str, Any]:
+    def values(self, *groups: type[ConfigGroup]) -> dict[str, Any]:
         return {item.name: getattr(self, item.name) for group in groups for item in fields(group)}
 
 

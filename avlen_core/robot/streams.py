@@ -51,7 +51,7 @@ def nanoseconds(stamp: Any) -> int:
     return int(stamp.sec * 10**9 + stamp.nanosec)
 
 
-class Stream:
+class SensorStream:
     def __init__(self, topic: str) -> None:
         self.topic = topic
         self.message: Any = None
@@ -70,7 +70,7 @@ class Stream:
         return (len(times) - 1) / (times[-1] - times[0] + 1e-9) if times else 0.0
 
 
-class Streams(dict[str, Stream]):
+class Streams(dict[str, SensorStream]):
     """By role. `topics` has the full name of each role that is wanted."""
 
     def __init__(
@@ -79,7 +79,7 @@ class Streams(dict[str, Stream]):
         topics: Mapping[str, str],
         colour_of: Callable[[Any], Array] = images.colour_of,
     ) -> None:
-        super().__init__({role: Stream(topic) for role, topic in topics.items()})
+        super().__init__({role: SensorStream(topic) for role, topic in topics.items()})
         self.settings, self._colour_of = settings, colour_of
         self.frames = FrameTree()
         self.sound = SoundBuffer((settings.left_channel, settings.right_channel))
@@ -102,7 +102,7 @@ class Streams(dict[str, Stream]):
     def lacking(self, since: int = 0, arrived_after: float = -math.inf) -> list[str]:
         """The roles with no message stamped from `since` on, or none that came late enough."""
 
-        def lacks(role: str, stream: Stream) -> bool:
+        def lacks(role: str, stream: SensorStream) -> bool:
             if role == AUDIO_INFO:
                 return self[AUDIO].message is not None and self.sound.format is None
             if stream.message is None or role == CAMERA_INFO:

@@ -13,8 +13,8 @@ import numpy as np
 from avlen_core.audio.resampling import read_audio, seconds_of
 from avlen_core.categories import CATEGORIES, SOUNDS_OF_OBJECT, category_of
 from avlen_core.errors import UserError
-from avlen_core.sim.recipes import RECIPES
-from avlen_core.sim.synthesis import Synth, normalised
+from avlen_core.sim.audio.sound_recipes import RECIPES
+from avlen_core.sim.audio.synthesis import Synth, normalised
 from avlen_core.terminal import printable
 from avlen_core.types import Array
 

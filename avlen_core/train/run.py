@@ -12,19 +12,19 @@ import torch
 
 from avlen_core.agent.checkpoint import Checkpoint
 from avlen_core.agent.config import AgentConfig
+from avlen_core.agent.language.text_encoders import load_text_encoder
 from avlen_core.agent.model import ORACLE
-from avlen_core.agent.text import load_text_encoder
 from avlen_core.errors import UserError, unknown_name
 from avlen_core.files import make_folder
-from avlen_core.sim.soundspaces1.world import SoundSpaces
-from avlen_core.train.asking import Penalties
-from avlen_core.train.material import Material
-from avlen_core.train.pairs import common_words
-from avlen_core.train.phrases import vocabulary
-from avlen_core.train.progress import Job
+from avlen_core.sim.backends.soundspaces1.world import SoundSpaces
+from avlen_core.train.data import TrainingData
+from avlen_core.train.engine.asker import Penalties
+from avlen_core.train.engine.distributed import Workers
+from avlen_core.train.engine.trainer import Job
+from avlen_core.train.language.pairs import common_words
+from avlen_core.train.language.phrases import vocabulary
 from avlen_core.train.recipe import Recipe, read_recipe
 from avlen_core.train.stages import stages
-from avlen_core.train.team import Team
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Run:
     """Multiplies every stage's budget."""
     seed: int = 0
     bfloat16: bool = False
-    material: Material = field(default_factory=Material)
+    data: TrainingData = field(default_factory=TrainingData)
     penalties: Penalties = field(default_factory=Penalties)
 
 
@@ -57,17 +57,17 @@ def _without_denormals() -> Iterator[None]:
 
 
 @_without_denormals()
-def train(run: Run, names: Sequence[str] | None, team: Team) -> Checkpoint:
+def train(run: Run, names: Sequence[str] | None, workers: Workers) -> Checkpoint:
     """Run the named stages, or all, in order. Each resumes, and a finished one is skipped."""
     torch.manual_seed(run.seed)
     resuming = (run.folder / "config.json").exists()
     # No worker may look again until all have looked, as the leader is about to write.
-    if team.total(resuming) not in (0, team.size):
+    if workers.total(resuming) not in (0, workers.size):
         raise UserError(f"the workers do not share the folder {run.folder}")
     checkpoint, recipe = _open(run, resuming, names)
     model, settings = checkpoint.model, recipe["stages"]
-    model.to(team.device)
-    known = stages(model, run.material, run.penalties)
+    model.to(workers.device)
+    known = stages(model, run.data, run.penalties)
     for name in names or ():
         if name not in known:
             raise unknown_name(f"stage of the {model.config.preset} preset", name, known)
@@ -84,13 +84,15 @@ def train(run: Run, names: Sequence[str] | None, team: Team) -> Checkpoint:
     if any(stage.trains in ("follower", "asker") for stage in chosen.values()):
         # If the text encoder cannot be had, say so now and not after days of πg.
         model.text_encoder(["left"])
-    if team.leads and not resuming:
+    if workers.is_leader and not resuming:
         make_folder(run.folder)
         checkpoint.save(run.folder, sorted(model.trained))
     for name, stage in chosen.items():
         budget = max(round(settings[name]["budget"] * run.scale), 1)
         publish = partial(checkpoint.save, run.folder, [stage.trains])
-        job = Job(name, run.folder, budget, publish, run.seed, run.bfloat16, team, settings[name])
+        job = Job(
+            name, run.folder, budget, publish, run.seed, run.bfloat16, workers, settings[name]
+        )
         if job.state()["done"] < budget:
             stage.run(job, model)
             model.trained.add(stage.trains)
@@ -102,7 +104,7 @@ def _open(run: Run, resuming: bool, names: Sequence[str] | None) -> tuple[Checkp
     old = Checkpoint.load(source, needed=()) if source else None
     preset = run.preset or (old.config.preset if old else "default")
     alike = old.config if old and old.config.preset == preset else None
-    recipe = read_recipe(preset, run.recipe, alike, isinstance(run.material.world, SoundSpaces))
+    recipe = read_recipe(preset, run.recipe, alike, isinstance(run.data.world, SoundSpaces))
     encoder, sizes = run.text_encoder or recipe["text_encoder"], recipe["sizes"]
     if encoder != read_recipe(preset, None, alike)["text_encoder"]:
         text = load_text_encoder(encoder, torch.device("cpu"))
@@ -112,7 +114,7 @@ def _open(run: Run, resuming: bool, names: Sequence[str] | None) -> tuple[Checkp
     # New words make a new speaker, so a trained one keeps its own unless it is to be trained again.
     retrained = "speaker" in (names or ["speaker"]) and recipe["stages"]["speaker"]["budget"]
     if retrained or not old or "speaker" not in old.model.trained:
-        words = words + [word for word in common_words(run.material.pairs) if word not in words]
+        words = words + [word for word in common_words(run.data.pairs) if word not in words]
     config = AgentConfig(preset=preset, text_encoder=encoder, sizes=sizes, vocabulary=words)
     if old and config == old.config:
         return old, recipe

@@ -9,18 +9,18 @@ from contextlib import redirect_stderr
 from pathlib import Path
 
 from avlen_core.agent import Checkpoint
-from avlen_core.agent.default import DefaultModel
-from avlen_core.train.material import Material
-from avlen_core.train.navigating import train_by_imitation, train_by_ppo
-from avlen_core.train.progress import Job
-from avlen_core.train.team import Team
+from avlen_core.agent.default.model import DefaultModel
+from avlen_core.train.data import TrainingData
+from avlen_core.train.default.navigator import train_by_imitation, train_by_ppo
+from avlen_core.train.engine.distributed import Workers
+from avlen_core.train.engine.trainer import Job
 
 
-def measure_training(steps: int, team: Team) -> dict[str, float | None]:
+def measure_training(steps: int, workers: Workers) -> dict[str, float | None]:
     """Each stage runs for `steps` or a little more, on a copy of the shipped weights."""
     model, speeds = Checkpoint.load().model, dict[str, float | None]()
     assert isinstance(model, DefaultModel)
-    model.to(team.device)
+    model.to(workers.device)
     runs = (
         ("warm-up", train_by_imitation, 1),
         ("imitation", train_by_imitation, steps),
@@ -28,8 +28,8 @@ def measure_training(steps: int, team: Team) -> dict[str, float | None]:
     )
     with tempfile.TemporaryDirectory() as folder, redirect_stderr(io.StringIO()):
         for name, train, budget in runs:
-            job = Job(name, Path(folder), budget, lambda: None, team=team)
+            job = Job(name, Path(folder), budget, lambda: None, workers=workers)
             began = time.perf_counter()
-            train(job, model, Material())
+            train(job, model, TrainingData())
             speeds[name] = job.state()["done"] / (time.perf_counter() - began)
     return {f"{name}_steps_per_s": speeds[name] for name in ("imitation", "ppo")}

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from avlen_core.agent import Agent, Move, Option, Question
-from avlen_core.agent.asker import Asker
+from avlen_core.agent.default.asker import Asker
 from avlen_core.errors import UserError
 from avlen_core.sim.conditions import Conditions
 from avlen_core.sim.environment import Environment

@@ -7,7 +7,7 @@ import pytest
 import torch
 from safetensors.torch import save_file
 
-from avlen_core.agent.text import load_text_encoder
+from avlen_core.agent.language.text_encoders import load_text_encoder
 from avlen_core.errors import UserError
 from avlen_core.train.recipe import read_recipe
 

@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 from scipy import ndimage, signal
 
-from avlen_core.agent.evidence import SoundEvidence
-from avlen_core.agent.hearing import Hearing
-from avlen_core.agent.lattice import FORWARD, LEFT, NEAR, RADIUS, SIDE, Lattice
-from avlen_core.agent.listener import BEARINGS, PATH_LENGTHS, RANGES
-from avlen_core.agent.mapping import MetricMap
-from avlen_core.agent.memory import Memory
-from avlen_core.agent.segmenter import Picture, picture_planes
-from avlen_core.agent.trail import Trail
+from avlen_core.agent.default.memory import MapMemory
+from avlen_core.agent.mapping.ego_grid import FORWARD, LEFT, NEAR, RADIUS, SIDE, EgoGrid
+from avlen_core.agent.mapping.metric_map import MetricMap
+from avlen_core.agent.mapping.sound_evidence import SoundEvidence
+from avlen_core.agent.mapping.visit_history import VisitHistory
+from avlen_core.agent.perception.hearing import SoundEstimate
+from avlen_core.agent.perception.segmenter import Picture, picture_planes
+from avlen_core.agent.perception.sound_localiser import BEARINGS, PATH_LENGTHS, RANGES
 from avlen_core.audio.features import BAND_OF_BIN, BANDS, binaural_features
 from avlen_core.categories import CATEGORIES, DOORWAY, SOUNDING_OBJECTS
 from avlen_core.pictures import spectrogram_db
@@ -70,7 +70,10 @@ def test_the_sum_of_what_was_heard(rng):
     evidence, here, pictures = SoundEvidence(None), random_pose(rng), []
     for _ in range(30):
         sizes = len(CATEGORIES), BEARINGS, (BEARINGS, len(RANGES)), len(PATH_LENGTHS)
-        hearing, pose = Hearing(1, *(rng.random(size, "f4") for size in sizes)), random_pose(rng)
+        hearing, pose = (
+            SoundEstimate(1, *(rng.random(size, "f4") for size in sizes)),
+            random_pose(rng),
+        )
         evidence.add(hearing, pose)
         x, y = np.round(
             pose.to_local(*here.to_world(FORWARD.astype(float), LEFT.astype(float)))
@@ -93,27 +96,27 @@ def test_the_sum_of_what_was_heard(rng):
         ]
     )
     wanted = 1 + (sums - sums.max(axis=(1, 2), keepdims=True)) / 3
-    assert np.allclose(evidence.planes(Lattice(MetricMap(), here))[:4], wanted, atol=1e-4)
+    assert np.allclose(evidence.planes(EgoGrid(MetricMap(), here))[:4], wanted, atol=1e-4)
 
 
 def test_the_trail_counts_the_latest_500_steps(rng):
-    trail, poses = Trail(), [Pose(*rng.normal(0, 0.7, 3).tolist()) for _ in range(700)]
+    history, poses = VisitHistory(), [Pose(*rng.normal(0, 0.7, 3).tolist()) for _ in range(700)]
     for step, pose in enumerate(poses):
-        trail.visit(pose)
-        trail.attempt(pose, Action(step % 4))
+        history.visit(pose)
+        history.attempt(pose, Action(step % 4))
     here, (x, y, yaw), edges = (
         poses[0],
         np.transpose(poses[200:]),
         np.arange(SIDE + 1) - RADIUS - 0.5,
     )
     visits = np.histogram2d(*here.to_local(x, y), [edges, edges])[0]
-    assert np.allclose(trail.visits(here), np.log1p(visits.clip(max=20)) / 2)
+    assert np.allclose(history.visits(here), np.log1p(visits.clip(max=20)) / 2)
     alike = (np.hypot(x - here.x, y - here.y) < 0.5) & (np.cos(yaw - here.yaw) > 0.5**0.5)
-    assert alike.any() and trail.repeats(here).tolist() == alike.reshape(-1, 4).sum(0).tolist()
+    assert alike.any() and history.repeats(here).tolist() == alike.reshape(-1, 4).sum(0).tolist()
 
 
 def test_the_planes_of_things(checkpoint, houses):
-    house, memory = houses[0], Memory(Camera(), "sink")
+    house, memory = houses[0], MapMemory(Camera(), "sink")
     for node in range(0, len(house.graph.points), 9):
         pose = house.graph.pose(State(node, node % 4))
         memory.see(
@@ -126,7 +129,7 @@ def test_the_planes_of_things(checkpoint, houses):
         scores[:, CATEGORIES.index("sink")] ** 0.5,
     )
     rows = np.flatnonzero(np.maximum(objects, scores[:, DOORWAY]) > 0.1)
-    pair, place, distance = memory.lattice.places_near(rows)
+    pair, place, distance = memory.ego_grid.places_near(rows)
     row, wanted = rows[pair], np.zeros((6, SIDE * SIDE))
     layers = (fit, 0.8), (fit, 1.0), (fit, NEAR), (objects, 1.0), (scores[:, DOORWAY], 0.8)
     for plane, (score, reach) in zip(wanted, layers, strict=False):

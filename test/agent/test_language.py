@@ -5,13 +5,13 @@ import pytest
 
 from avlen_core.agent import Agent
 from avlen_core.agent.narration import describe
-from avlen_core.evaluation import rehearsal
+from avlen_core.evaluation import instruction_following
 from avlen_core.sim.graph import Paths, State
 from avlen_core.types import Camera, Route
 
 
 def obey(checkpoint, house, state, text, steps=3):
-    return rehearsal.obey(Agent(checkpoint), house, state, text, steps)[0]
+    return instruction_following.obey(Agent(checkpoint), house, state, text, steps)[0]
 
 
 @pytest.fixture(scope="module")

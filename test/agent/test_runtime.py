@@ -1,16 +1,19 @@
 """The networks as ONNX graphs, against the same networks in PyTorch."""
 
+import inspect
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
 
-from avlen_core.agent import Agent, Move, graphs
-from avlen_core.agent.asker import FEATURES, Asker
-from avlen_core.agent.runtime import run_plain, run_tuned
+from avlen_core.agent import Agent, Move
+from avlen_core.agent.default.asker import FEATURES, Asker
+from avlen_core.agent.inference import onnx_cache
+from avlen_core.agent.inference.runtime import run_plain, run_tuned
 from avlen_core.sim.environment import Environment
 from avlen_core.sim.episodes import benchmark_episode
 from avlen_core.sim.seeds import Stream
@@ -56,13 +59,21 @@ def test_a_graph_follows_a_change_of_weights(cache):
     assert agrees(network) and not np.allclose(before, run_tuned(network, BATCH))
 
 
+def test_a_graph_follows_a_change_to_the_code_of_any_network(checkpoint):
+    layers = (
+        x for name in checkpoint.model.NETWORKS for x in checkpoint.model.network(name).modules()
+    )
+    ours = {type(x) for x in layers if type(x).__module__.startswith("avlen_")}
+    assert ours and {Path(inspect.getfile(x)) for x in ours} <= set(onnx_cache.source_files())
+
+
 def test_a_cached_graph_is_used_unless_it_is_damaged(cache, monkeypatch):
-    whole = graphs.graph_of(asker(), BATCH)
+    whole = onnx_cache.graph_of(asker(), BATCH)
     [file] = cache.iterdir()
     file.write_bytes(file.read_bytes()[:-100])
-    assert graphs.graph_of(asker(), BATCH) == whole
+    assert onnx_cache.graph_of(asker(), BATCH) == whole
     monkeypatch.delattr(torch.onnx, "export")
-    assert graphs.graph_of(asker(), BATCH) == whole
+    assert onnx_cache.graph_of(asker(), BATCH) == whole
 
 
 @pytest.mark.filterwarnings("error:.*runs slowly")
@@ -80,7 +91,8 @@ def test_without_an_exporter_it_says_so_and_runs_in_pytorch(cache, monkeypatch):
 def test_onnx_runtime_keeps_no_telemetry(tmp_path):
     script = """
 import numpy, os
-from avlen_core.agent import asker, runtime
+from avlen_core.agent.default import asker
+from avlen_core.agent.inference import runtime
 runtime.run_tuned(asker.Asker(), {"features": numpy.zeros((1, asker.FEATURES), "f4")})
 assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"
 """

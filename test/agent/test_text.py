@@ -6,8 +6,12 @@ import pytest
 import torch
 from huggingface_hub import hf_hub_download
 
-from avlen_core.agent import text as encoders
-from avlen_core.agent.text import DEFAULT_TEXT_ENCODER, FOLDER_VARIABLE, load_text_encoder
+from avlen_core.agent.language import text_encoders
+from avlen_core.agent.language.text_encoders import (
+    DEFAULT_TEXT_ENCODER,
+    FOLDER_VARIABLE,
+    load_text_encoder,
+)
 from avlen_core.errors import UserError
 
 CPU = torch.device("cpu")
@@ -75,7 +79,7 @@ def test_with_no_cache_and_no_network_one_line_says_what_to_download(avlen_offli
 
 
 def test_the_default_encoder_gives_what_transformers_does():
-    plain = encoders._HubModel(DEFAULT_TEXT_ENCODER, CPU)
+    plain = text_encoders._HubModel(DEFAULT_TEXT_ENCODER, CPU)
     texts = ["", "Turn LEFT, s'il vous plaît 👍", "向左转 [SEP]", "go on, " * 42, ";" * 300]
-    for ours, theirs in zip(encoders._Default(CPU)(texts), plain(texts), strict=True):
+    for ours, theirs in zip(text_encoders._Default(CPU)(texts), plain(texts), strict=True):
         assert ours.shape == theirs.shape and torch.allclose(ours, theirs, atol=1e-5)

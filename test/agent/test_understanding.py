@@ -5,7 +5,7 @@ import pytest
 
 from avlen_core.agent import Agent, Option
 from avlen_core.evaluation import language
-from avlen_core.evaluation.rehearsal import obey, rehearse
+from avlen_core.evaluation.instruction_following import follow_in_empty_room, follow_instruction
 from avlen_core.held_out import cases
 from avlen_core.sim.environment import Environment
 from avlen_core.sim.episodes import benchmark_episode
@@ -47,7 +47,7 @@ def searching(agent):
     ],
 )
 def test_it_follows_how_people_talk(agent, text, moves):
-    assert "".join(action.name[0] for action in rehearse(agent, text)) == moves
+    assert "".join(action.name[0] for action in follow_in_empty_room(agent, text)) == moves
 
 
 def test_nine_in_ten_held_out_instructions_are_followed(agent):
@@ -83,7 +83,9 @@ def test_of_two_doors_it_takes_the_one_on_the_side_named(agent, houses):
     right = []
     for house, state in ((x, start) for x in houses[:14] if (start := between_two_doors(x))):
         for side, sign in (("left", 1), ("right", -1)):
-            _, end = obey(agent, house, state, f"go through the door on your {side}", 12)
+            _, end = follow_instruction(
+                agent, house, state, f"go through the door on your {side}", 12
+            )
             right.append(sign * house.graph.pose(end).relative_to(house.graph.pose(state)).y > 0.5)
     assert len(right) >= 16 and np.mean(right) >= 0.7
 

@@ -14,11 +14,11 @@ from scipy.io import wavfile
 from avlen_core.cli import main
 from avlen_core.errors import UserError
 from avlen_core.sim.backends import open_world
+from avlen_core.sim.backends.soundspaces1.layout import Layout
+from avlen_core.sim.backends.soundspaces1.pickles import read_pickle
+from avlen_core.sim.backends.soundspaces1.scan import Scan
 from avlen_core.sim.environment import Environment
 from avlen_core.sim.seeds import Stream
-from avlen_core.sim.soundspaces1.layout import Layout
-from avlen_core.sim.soundspaces1.pickles import read_pickle
-from avlen_core.sim.soundspaces1.scan import Scan
 from avlen_core.world_options import WorldOptions
 
 EPISODES = "datasets/semantic_audionav/mp3d/v1/test"

@@ -11,12 +11,12 @@ import pytest
 import trimesh
 
 from avlen_core.errors import UserError
-from avlen_core.sim.axes import from_z_up, to_habitat
 from avlen_core.sim.backends import open_world
+from avlen_core.sim.backends.axes import from_z_up, to_habitat
+from avlen_core.sim.backends.habitat.sight import HabitatSight, habitat
 from avlen_core.sim.environment import Environment
 from avlen_core.sim.episodes import benchmark_episode
 from avlen_core.sim.graph import State
-from avlen_core.sim.habitat.sight import HabitatSight, habitat
 from avlen_core.sim.seeds import Stream
 from avlen_core.types import Action, Camera, Pose
 from avlen_core.world_options import WorldOptions

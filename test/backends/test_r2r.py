@@ -4,7 +4,7 @@ import miniature
 import pytest
 
 from avlen_core.sim.backends import open_world
-from avlen_core.train.pairs import read_pairs
+from avlen_core.train.language.pairs import read_pairs
 from avlen_core.types import Camera
 from avlen_core.world_options import WorldOptions
 

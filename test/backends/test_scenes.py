@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from avlen_core.errors import UserError
+from avlen_core.sim.backends.habitat.floors import lay_floor, main_floor_height
+from avlen_core.sim.backends.habitat.sources import read_sources
 from avlen_core.sim.episodes import benchmark_episode
 from avlen_core.sim.graph import UNREACHABLE, hops
-from avlen_core.sim.habitat.floors import lay_floor, main_floor_height
-from avlen_core.sim.habitat.sources import read_sources
 from avlen_core.world_options import WorldOptions
 
 

@@ -10,17 +10,17 @@ import pytest
 import trimesh
 
 from avlen_core.errors import UserError
-from avlen_core.sim.axes import from_z_up
 from avlen_core.sim.backends import open_world
+from avlen_core.sim.backends.axes import from_z_up
+from avlen_core.sim.backends.meshes import Mesh, house_mesh, read_mesh
+from avlen_core.sim.backends.soundspaces2 import acoustics, materials
+from avlen_core.sim.backends.soundspaces2.acoustics import MeshAcoustics, Tracing
 from avlen_core.sim.environment import Environment
 from avlen_core.sim.episodes import benchmark_episode
 from avlen_core.sim.house import empty_room
 from avlen_core.sim.hrtf import model_head
-from avlen_core.sim.meshes import Mesh, house_mesh, read_mesh
 from avlen_core.sim.scene import Landmark
 from avlen_core.sim.seeds import Stream
-from avlen_core.sim.soundspaces2 import acoustics, materials
-from avlen_core.sim.soundspaces2.acoustics import MeshAcoustics, Tracing
 from avlen_core.types import Action, Pose
 from avlen_core.world_options import WorldOptions
 

@@ -4,8 +4,8 @@ import imageio.v2 as imageio
 import numpy as np
 import pytest
 
-from avlen_core.evaluation import study
 from avlen_core.evaluation.benchmark import read_results
+from avlen_core.evaluation.report import experiments
 
 KEYS = {"episodes", "success", "spl", "sna", "sws", "dtg", "queries", "mean_geodesic"}
 
@@ -37,7 +37,7 @@ def test_the_report_has_its_plots_and_plays_no_episode_twice(
     plots = re.findall(r"!\[.*\]\((.*)\)", text)
     assert len(plots) == 4 and all(imageio.imread(tmp_path / plot).std() > 0 for plot in plots)
     assert "nan" not in text.split() and "| distractor: language | 2 |" in text
-    monkeypatch.delattr(study, "evaluate")
+    monkeypatch.delattr(experiments, "evaluate")
     avlen(*command)
     assert (tmp_path / "README.md").read_text() == text
 

@@ -7,7 +7,7 @@ import subprocess
 GRAPH = """
 import sys
 from avlen_ros.bringup import SimOptions, sim_nodes
-from avlen_ros.supervisor import supervise
+from avlen_ros.tools.supervisor import supervise
 
 options = SimOptions(episodes=1, seed=9, results="results.json", namespace=sys.argv[1])
 sys.exit(supervise(sim_nodes(options)))

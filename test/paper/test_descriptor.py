@@ -3,13 +3,13 @@ import math
 import numpy as np
 import pytest
 
-from avlen_core.agent.paper.descriptor import Descriptor, Estimate
+from avlen_core.agent.paper.descriptor import Descriptor, GoalEstimate
 from avlen_core.categories import CATEGORIES
 from avlen_core.types import Pose
 
 
 def estimate(logit, forward, left):
-    return Estimate(np.full(len(CATEGORIES), logit), np.array([forward, left]))
+    return GoalEstimate(np.full(len(CATEGORIES), logit), np.array([forward, left]))
 
 
 def test_before_any_sound_it_is_far_away_and_of_no_category():

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from torch.nn.utils import rnn
 from torch.utils.flop_counter import FlopCounterMode
 
-from avlen_core.agent.paper.descriptor import Estimate
+from avlen_core.agent.paper.descriptor import GoalEstimate
 from avlen_core.agent.paper.memory import SceneMemory
 from avlen_core.agent.paper.policies import MemoryPolicy, query_numbers
 from avlen_core.agent.paper.transformer import GoalTransformer, relative_poses
@@ -34,13 +34,13 @@ def episode(steps, frame=None, seed=0):
         pose = Pose(*frame.to_world(x, y), frame.yaw + yaw)
         memory.add({}, rng.normal(size=FEATURES), pose)
         if step < 10:
-            heard = Estimate(rng.normal(size=len(CATEGORIES)), rng.normal(0, 5, 2))
+            heard = GoalEstimate(rng.normal(size=len(CATEGORIES)), rng.normal(0, 5, 2))
             memory.descriptor.update(heard, pose)
     return memory
 
 
 def outputs(policy, *memories):
-    logits, values = policy.judge(memories)
+    logits, values = policy.evaluate(memories)
     return torch.cat([logits, values[:, None]], 1).numpy()
 
 

@@ -8,7 +8,7 @@ from safetensors.torch import load_file
 
 from avlen_core.agent.checkpoint import SHIPPED
 from avlen_core.agent.paper.model import PaperModel
-from avlen_core.train.progress import Job
+from avlen_core.train.engine.trainer import Job
 from avlen_core.train.recipe import read_recipe
 
 

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from avlen_core.evaluation.benchmark import read_results
-from avlen_core.evaluation.driven import DrivenEnvironment
+from avlen_core.evaluation.continuous import ContinuousEnvironment
 from avlen_core.robot.config import RobotConfig
-from avlen_core.robot.surroundings import Surroundings
+from avlen_core.robot.local_map import LocalMap
 from avlen_core.sim.driving.robot import TICK, SimulatedRobot
 from avlen_core.sim.episodes import benchmark_episode
 from avlen_core.sim.maps import building
@@ -40,21 +40,21 @@ def place(save_map, monkeypatch):
 @pytest.mark.parametrize("scan_topic", ["scan", ""])
 @pytest.mark.parametrize("aside", [-0.5, 0.5])
 def test_forward_finds_a_doorway_half_a_metre_to_one_side(place, aside, scan_topic):
-    robot = place(DrivenEnvironment, Pose(1.5, 2.5 + aside, 0.35), scan_topic=scan_topic)
+    robot = place(ContinuousEnvironment, Pose(1.5, 2.5 + aside, 0.35), scan_topic=scan_topic)
     for _ in range(3):
         robot.step(Action.FORWARD)
     assert robot.pose.x > 4.2 and abs(robot.pose.yaw) < 0.06 and not robot.drive.collisions
 
 
 def test_a_wall_ends_a_move_short_of_it(place):
-    robot = place(DrivenEnvironment, Pose(2.2, 1.0), scan_topic="")
+    robot = place(ContinuousEnvironment, Pose(2.2, 1.0), scan_topic="")
     for _ in range(4):
         robot.step(Action.FORWARD)
     assert 3.0 < robot.pose.x < 3.77 and not robot.drive.collisions and not robot.done
 
 
 def test_speeds_and_accelerations_keep_to_the_limits(place, monkeypatch):
-    robot, commands = place(DrivenEnvironment, Pose(1.5, 2.0, 0.6)), []
+    robot, commands = place(ContinuousEnvironment, Pose(1.5, 2.0, 0.6)), []
     tick = robot.tick
     monkeypatch.setattr(robot, "tick", lambda *command: (commands.append(command), tick(*command)))
     for action in (Action.FORWARD, Action.RIGHT, Action.FORWARD):
@@ -74,7 +74,7 @@ def test_the_simulated_robot_collides_and_its_odometry_drifts(place):
 
 @pytest.mark.parametrize(("unit", "heard"), [("seconds", False), ("steps", True)])
 def test_the_sound_lasts_in_seconds_or_in_steps(place, unit, heard):
-    robot = place(DrivenEnvironment, Pose(5, 2.5), options=replace(ON_WHEELS, sound_lasts=unit))
+    robot = place(ContinuousEnvironment, Pose(5, 2.5), options=replace(ON_WHEELS, sound_lasts=unit))
     assert robot.observation.audio.std() > 1e-3
     for _ in range(3):
         robot.step(Action.LEFT)
@@ -82,11 +82,11 @@ def test_the_sound_lasts_in_seconds_or_in_steps(place, unit, heard):
 
 
 def test_stairs_down_are_an_obstacle():
-    camera, surroundings = Camera(mount_height=0.4, pitch=0.3), Surroundings(0.18, 0.5)
+    camera, local_map = Camera(mount_height=0.4, pitch=0.3), LocalMap(0.18, 0.5)
     forward, _, up = camera.rays()
     floor = np.where(up < -0.05, 0.4 / -up.clip(None, -0.05), 0)
-    surroundings.add_depth(np.where(floor * forward > 1, 2 * floor, floor), camera, Pose())
-    assert surroundings.free_ahead(Pose(), 0) == pytest.approx(1 - 0.18, abs=0.08)
+    local_map.add_depth(np.where(floor * forward > 1, 2 * floor, floor), camera, Pose())
+    assert local_map.free_ahead(Pose(), 0) == pytest.approx(1 - 0.18, abs=0.08)
 
 
 def test_a_search_on_a_map_is_scored_recorded_and_drawn(avlen, save_map, tmp_path):

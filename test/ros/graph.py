@@ -14,7 +14,7 @@ from rclpy.parameter import Parameter
 from avlen_ros.bringup import SimOptions, sim_nodes
 from avlen_ros.client import SoundFinder
 from avlen_ros.discovery import simulation_variables
-from avlen_ros.supervisor import command_of
+from avlen_ros.tools.supervisor import command_of
 
 PATIENCE = 180
 """Seconds. A cold machine compiles the kernels first."""

@@ -37,7 +37,7 @@ def in_workspace(request, tmp_path_factory):
 
 def test_colcon_installs_the_nodes_interfaces_and_weights(in_workspace):
     script = (
-        "import avlen_ros.action as a, avlen_ros.console.node, avlen_core.agent.checkpoint as c"
+        "import avlen_ros.action as a, avlen_ros.nodes.console, avlen_core.agent.checkpoint as c"
     )
     found = in_workspace("python3", "-c", f"{script}; print(a.__file__, *c.SHIPPED.iterdir())")
     paths = found.stdout.split()

@@ -31,7 +31,7 @@ from avlen_ros.calls import Call
 from avlen_ros.client import SoundFinder
 from avlen_ros.interfaces import provide_tf2_msgs
 from avlen_ros.running import LATCHED
-from avlen_ros.supervisor import command_of
+from avlen_ros.tools.supervisor import command_of
 
 CAMERA = Camera.from_fov(80, 60, 69, 0.3)
 SETTINGS = {"microphone": "", "max_speed": 0.5, "max_acceleration": 2.0, "max_turn_rate": 2.0}

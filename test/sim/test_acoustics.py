@@ -6,9 +6,9 @@ import pytest
 from pyroomacoustics.experimental import measure_rt60
 from scipy import signal
 
-from avlen_core.sim.acoustics import HouseAcoustics
 from avlen_core.sim.conditions import Conditions
-from avlen_core.sim.floorplan import Doorway, Floorplan, Room
+from avlen_core.sim.house.acoustics import HouseAcoustics
+from avlen_core.sim.house.floorplan import Doorway, Floorplan, Room
 from avlen_core.sim.hrtf import LEAD, microphones, model_head
 from avlen_core.sim.soundscape import Source, heard_second, record
 from avlen_core.types import SAMPLE_RATE, SPEED_OF_SOUND, Pose

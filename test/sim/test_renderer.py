@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from avlen_core.categories import LABELS
-from avlen_core.sim.floorplan import HALF_WALL
 from avlen_core.sim.house import empty_room
+from avlen_core.sim.house.floorplan import HALF_WALL
 from avlen_core.types import Camera, Pose
 
 

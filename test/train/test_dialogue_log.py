@@ -3,7 +3,7 @@ import json
 import pytest
 
 from avlen_core.agent import Agent
-from avlen_core.agent.logbook import Logbook, read_log
+from avlen_core.agent.language.dialogue_log import DialogueLog, read_log
 from avlen_core.errors import UserError
 from avlen_core.sim.environment import Environment
 from avlen_core.sim.episodes import benchmark_episode
@@ -15,7 +15,7 @@ def log(checkpoint, tmp_path):
     """An answer that is followed, one that is cut short, one that is declined and small talk."""
     agent, world = Agent(checkpoint), Environment(benchmark_episode("heard", 3, 0))
     agent.reset(budget=0)
-    book = Logbook(path := tmp_path / "log.jsonl")
+    book = DialogueLog(path := tmp_path / "log.jsonl")
     for text, horizon in (("turn left", 3), ("turn around", 1), ("", 3), ("no idea", 3)):
         agent.instruct(text, horizon)
         book.begin("Which way?", text)

@@ -3,20 +3,20 @@ import re
 import numpy as np
 import pytest
 
-from avlen_core.agent.follower import Reply
+from avlen_core.agent.default.follower import Reply
 from avlen_core.categories import LANDMARKS
-from avlen_core.train import phrases
-from avlen_core.train.grammar import Grammar, Sighted, Situation
-from avlen_core.train.situations import Tour
-from avlen_core.train.speaking import routes
+from avlen_core.train.language import phrases
+from avlen_core.train.language.grammar import Grammar, RouteSegment, VisibleLandmark
+from avlen_core.train.language.route_views import HouseViews
+from avlen_core.train.language.speaker import routes
 from avlen_core.types import Action
 
 
 @pytest.fixture(scope="module")
 def described(checkpoint):
     rng = np.random.default_rng(0)
-    situations = [s for _ in range(6) for s, _ in routes(Tour(checkpoint.model.segmenter, rng))]
-    return [(situation, Grammar(rng).describe(situation)) for situation in situations]
+    segments = [s for _ in range(6) for s, _ in routes(HouseViews(checkpoint.model.segmenter, rng))]
+    return [(segment, Grammar(rng).describe(segment)) for segment in segments]
 
 
 def test_a_quarter_of_the_instructions_name_only_landmarks(described):
@@ -27,11 +27,11 @@ def test_a_quarter_of_the_instructions_name_only_landmarks(described):
 
 
 def test_instructions_are_true_to_the_path_and_to_the_view(described):
-    for situation, said in described:
+    for segment, said in described:
         moves = [reply for reply in said.replies if reply != Reply.DONE]
-        assert moves == list(situation.actions[: len(moves)])
-        assert len(moves) >= min(3, len(situation.actions))
-        in_view = {thing.category for view in situation.views for thing in view}
+        assert moves == list(segment.actions[: len(moves)])
+        assert len(moves) >= min(3, len(segment.actions))
+        in_view = {thing.category for view in segment.views for thing in view}
         assert {LANDMARKS[k] for k in said.landmarks if k < len(LANDMARKS)} <= in_view
 
 
@@ -44,6 +44,6 @@ def test_the_wording_is_varied_and_within_the_speakers_vocabulary(described, che
 
 def test_a_turn_beside_a_landmark_can_be_named_by_it(rng):
     actions = [Action.FORWARD, Action.FORWARD, Action.LEFT, Action.FORWARD]
-    situation = Situation(actions, [[Sighted("toilet", 2, -1, 0, False)], [], [], []])
-    texts = [Grammar(rng).describe(situation).text for _ in range(30)]
+    segment = RouteSegment(actions, [[VisibleLandmark("toilet", 2, -1, 0, False)], [], [], []])
+    texts = [Grammar(rng).describe(segment).text for _ in range(30)]
     assert any("toilet" in text for text in texts) and all("left" in text for text in texts)

@@ -3,13 +3,13 @@ from dataclasses import fields
 import pytest
 
 from avlen_core.errors import UserError
-from avlen_core.train.asking import Penalties
-from avlen_core.train.expedition import Party
-from avlen_core.train.imitation import ImitationSettings
-from avlen_core.train.loop import Drill
-from avlen_core.train.paper.navigating import LocationSettings
-from avlen_core.train.ppo import PpoSettings
-from avlen_core.train.progress import Descent, Job
+from avlen_core.train.engine.asker import Penalties
+from avlen_core.train.engine.imitation import ImitationConfig
+from avlen_core.train.engine.ppo import PpoConfig
+from avlen_core.train.engine.rollouts import RolloutConfig
+from avlen_core.train.engine.supervised import SupervisedConfig
+from avlen_core.train.engine.trainer import Job, OptimizerConfig
+from avlen_core.train.paper.navigator import LocationConfig
 from avlen_core.train.recipe import RECIPES, read_recipe
 
 
@@ -23,7 +23,15 @@ def read(tmp_path):
 
 
 def test_every_setting_of_the_papers_recipe_reaches_a_trainer():
-    readers = Descent, Drill, ImitationSettings, LocationSettings, Party, Penalties, PpoSettings
+    readers = (
+        OptimizerConfig,
+        SupervisedConfig,
+        ImitationConfig,
+        LocationConfig,
+        RolloutConfig,
+        Penalties,
+        PpoConfig,
+    )
     known = {entry.name for reader in readers for entry in fields(reader)} | {"budget"}
     stages = read_recipe("paper", RECIPES / "paper-laptop.yaml")["stages"]
     assert {key for settings in stages.values() for key in settings} <= known
@@ -32,10 +40,12 @@ def test_every_setting_of_the_papers_recipe_reaches_a_trainer():
 def test_the_papers_ppo_settings(tmp_path):
     settings = read_recipe("paper", None)["stages"]["ppo-memory"]
     job = Job("ppo-memory", tmp_path, 1, lambda: None, settings=settings)
-    ppo = job.tuned(PpoSettings())
+    ppo = job.tuned(PpoConfig())
     assert (ppo.rollout_steps, ppo.minibatches, ppo.gae_lambda) == (150, 2, 0.95)
     assert ppo.clips_value and not ppo.normalises_advantages
-    assert job.tuned(Descent()) == Descent("constant", weight_decay=0, eps=1e-5, grad_norm=0.2)
+    assert job.tuned(OptimizerConfig()) == OptimizerConfig(
+        "constant", weight_decay=0, eps=1e-5, grad_norm=0.2
+    )
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -70,4 +80,6 @@ def test_a_mistake_is_named(read, text, message):
 
 @pytest.mark.parametrize(("schedule", "shares"), [("constant", [1, 1, 1]), ("cosine", [1, 0.5, 0])])
 def test_the_schedules(schedule, shares):
-    assert [Descent(schedule).share_of_rate(x) for x in (0, 0.5, 1)] == pytest.approx(shares)
+    assert [OptimizerConfig(schedule).share_of_rate(x) for x in (0, 0.5, 1)] == pytest.approx(
+        shares
+    )

@@ -2,14 +2,14 @@ import re
 
 import numpy as np
 
-from avlen_core.agent.follower import Reply
+from avlen_core.agent.default.follower import Reply
 from avlen_core.choices import MAX_INSTRUCTION_CHARACTERS
 from avlen_core.held_out import cases, is_held_out
-from avlen_core.train import following
-from avlen_core.train.grammar import Grammar, Instruction
-from avlen_core.train.progress import Job, Progress
-from avlen_core.train.talk import wording
-from avlen_core.train.talk.sentences import Phrase, sentence
+from avlen_core.train.default import follower
+from avlen_core.train.engine.trainer import Job, Trainer
+from avlen_core.train.language.grammar import Grammar, Instruction
+from avlen_core.train.language.paraphrase import wording
+from avlen_core.train.language.paraphrase.sentences import Phrase, sentence
 
 
 def test_every_rule_expands_fully(rng):
@@ -44,7 +44,7 @@ def test_training_skips_what_is_held_out(checkpoint, tmp_path, monkeypatch):
     assert is_held_out("HANG a left, here") and not is_held_out("hang a left")
     texts = iter([case.text for case in cases()[:20]] + ["hang a left"] * 1000)
     monkeypatch.setattr(Grammar, "program", lambda _: Instruction(next(texts), [Reply.DONE], [0]))
-    progress = Progress(Job("follower", tmp_path, 1, lambda: None), checkpoint.model.follower)
-    batches = following.grammar_lessons(progress, checkpoint.model)
-    seen = {lesson.instruction.text for _ in range(10) for lesson in next(batches)}
+    trainer = Trainer(Job("follower", tmp_path, 1, lambda: None), checkpoint.model.follower)
+    batches = follower.grammar_examples(trainer, checkpoint.model)
+    seen = {example.instruction.text for _ in range(10) for example in next(batches)}
     assert "hang a left" in seen and not any(map(is_held_out, seen))

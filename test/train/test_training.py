@@ -11,17 +11,17 @@ from safetensors.torch import load_file
 from torch.distributed import TCPStore
 
 from avlen_core.agent.checkpoint import SHIPPED
-from avlen_core.agent.default import DefaultModel
-from avlen_core.train.loop import optimise
-from avlen_core.train.progress import Job
+from avlen_core.agent.default.model import DefaultModel
+from avlen_core.train.engine.supervised import train_supervised
+from avlen_core.train.engine.trainer import Job
 from avlen_core.train.recipe import read_recipe
 
 # Trains the speaker, saving after every batch, and dies in the middle of its third state file.
 KILLED_WHILE_SAVING = """
 import os, signal, sys, torch
 from avlen_core.cli import main
-from avlen_core.train import progress
-progress._SAVE_EVERY_SECONDS, save = 0, torch.save
+from avlen_core.train.engine import trainer
+trainer._SAVE_EVERY_SECONDS, save = 0, torch.save
 def dying(state, path):
     save(state, path)
     if state["done"] == 3 * 64:
@@ -63,7 +63,7 @@ def test_the_supervised_loop_learns(tmp_path):
         return {"loss": (network(x) - x @ truth).square().mean()}
 
     job = Job("line", tmp_path, 400, lambda: None)
-    optimise(job, network, lambda _: iter(torch.randn(400, 16, 2)), losses, 0.03, cost=1)
+    train_supervised(job, network, lambda _: iter(torch.randn(400, 16, 2)), losses, 0.03, cost=1)
     assert network.weight[0].tolist() == pytest.approx([0.5, -1], abs=0.02)
 
 

@@ -10,33 +10,33 @@ import torch
 from safetensors.torch import save_file
 
 from avlen_core.agent.checkpoint import SHIPPED
-from avlen_core.train.progress import Progress
+from avlen_core.train.engine.distributed import join_workers
+from avlen_core.train.engine.trainer import Trainer
 from avlen_core.train.recipe import read_recipe
 from avlen_core.train.run import Run, train
-from avlen_core.train.team import assemble
 
 folder, budget = Path(sys.argv[1]), int(sys.argv[2])
 torch.set_num_threads(1)
 # Closing hands everyone the leader's weights, which would hide workers that had drifted apart.
-closing = Progress.close
+closing = Trainer.close
 
 
-def close(progress):
-    weights = {k: v.contiguous() for k, v in progress.network.state_dict().items()}
-    save_file(weights, folder / f"rank{progress.job.team.rank}.safetensors")
-    closing(progress)
+def close(trainer):
+    weights = {k: v.contiguous() for k, v in trainer.network.state_dict().items()}
+    save_file(weights, folder / f"rank{trainer.job.workers.rank}.safetensors")
+    closing(trainer)
 
 
-Progress.close = close
-with assemble("cpu") as team:
+Trainer.close = close
+with join_workers("cpu") as workers:
     group = weakref.ref(torch.distributed.group.WORLD)
     scale = budget / read_recipe("default", None)["stages"]["ppo"]["budget"]
-    train(Run(folder / "run", start=SHIPPED, scale=scale), ["ppo"], team)
+    train(Run(folder / "run", start=SHIPPED, scale=scale), ["ppo"], workers)
     steps = 0
-    for _ in team.race(40, quorum=0.5):
+    for _ in workers.count_steps(40, quorum=0.5):
         steps += 1
-        while team.rank == 1 and steps == 15 and not (folder / "steps0.json").exists():
+        while workers.rank == 1 and steps == 15 and not (folder / "steps0.json").exists():
             time.sleep(0.01)
-    (folder / f"steps{team.rank}.json").write_text(json.dumps(steps))
-    team.total(0)
+    (folder / f"steps{workers.rank}.json").write_text(json.dumps(steps))
+    workers.total(0)
 assert group() is None, "the threads of a group that lives on can abort Python as it exits"

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from avlen_core.agent.paper.encoders import slim_resnet, standard_resnet
-from avlen_core.agent.paper.senses import Senses
+from avlen_core.agent.paper.preprocessing import Preprocessor
 from avlen_core.audio.spectrogram import SHAPE
 from avlen_core.categories import CATEGORIES
 from avlen_core.types import Array, Pose
@@ -30,7 +30,7 @@ class Classifier(nn.Module):
 
 
 class Locator(nn.Module):
-    def __init__(self, senses: Senses, widths: Sequence[int], groups: int) -> None:
+    def __init__(self, senses: Preprocessor, widths: Sequence[int], groups: int) -> None:
         super().__init__()
         self.resnet = slim_resnet((SHAPE[2] + senses.told, *SHAPE[:2]), 2, widths, groups)
 
@@ -40,7 +40,7 @@ class Locator(nn.Module):
         return self.resnet(torch.cat([spectrogram.permute(0, 3, 1, 2), planes], 1)).float()
 
 
-class Estimate(NamedTuple):
+class GoalEstimate(NamedTuple):
     category: Array
     """Raw logits."""
     location: Array
@@ -55,7 +55,7 @@ class Descriptor:
         self._category: Array | None = None
         self._place = np.zeros(2)
 
-    def update(self, estimate: Estimate, pose: Pose) -> None:
+    def update(self, estimate: GoalEstimate, pose: Pose) -> None:
         """Take in an audible second. A silent one changes nothing."""
         place = np.array(pose.to_world(*estimate.location))
         if self._category is None:

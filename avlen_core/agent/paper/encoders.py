@@ -8,7 +8,7 @@ from functools import partial
 import torch
 from torch import Tensor, nn
 
-from avlen_core.agent.paper.senses import Senses
+from avlen_core.agent.paper.preprocessing import Preprocessor
 from avlen_core.types import Action
 
 Norm = Callable[[int], nn.Module]
@@ -66,7 +66,7 @@ def standard_resnet(channels: int, outputs: int, widths: Sequence[int]) -> nn.Se
 class Encoders(nn.Module):
     INPUTS = ("picture", "previous", "spectrogram", "told")
 
-    def __init__(self, senses: Senses, widths: Sequence[int], groups: int) -> None:
+    def __init__(self, senses: Preprocessor, widths: Sequence[int], groups: int) -> None:
         super().__init__()
         self.features = 2 * _IMAGE + _ACTION + _AUDIO + senses.told
         self.colour = slim_resnet((3, senses.picture, senses.picture), _IMAGE, widths, groups)
@@ -86,7 +86,7 @@ class Encoders(nn.Module):
     def forward(
         self, picture: Tensor, previous: Tensor, spectrogram: Tensor, told: Tensor
     ) -> Tensor:
-        """(B, features) of a batch of what `Senses` gives. A row of memory adds the pose."""
+        """(B, features) of a batch of what `Preprocessor` gives. A row of memory adds the pose."""
         seen = self.colour(picture[:, :3]), self.depth(picture[:, 3:])
         heard = self.audio(spectrogram.permute(0, 3, 1, 2))
         return torch.cat([*seen, self.action(previous), heard, told], 1).float()

@@ -8,10 +8,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils import rnn
 
+from avlen_core.agent.inference.tensors import batch_for
 from avlen_core.agent.paper.encoders import Encoders
 from avlen_core.agent.paper.memory import SceneMemory
 from avlen_core.agent.paper.transformer import GoalTransformer, SceneTransformer, sinusoid
-from avlen_core.agent.tensors import batch_for
 from avlen_core.choices import HISTORIES
 from avlen_core.errors import unknown_name
 from avlen_core.types import ANSWER_STEPS, Action, Array
@@ -84,7 +84,7 @@ class Follower(nn.Module):
         return self.t2((tokens + code).flatten(0, 1), lengths, goal)
 
 
-class SpokenGuide:
+class LanguageOption:
     """One option of πl. It has no way to say that it is done, so it lasts ν steps at most."""
 
     refusal = ""

@@ -9,17 +9,17 @@ from scipy import special
 
 from avlen_core.agent.belief import Belief
 from avlen_core.agent.config import AgentConfig
-from avlen_core.agent.model import ORACLE, Appraisal, Model, sized
-from avlen_core.agent.paper.descriptor import Classifier, Estimate, Locator
+from avlen_core.agent.inference.tensors import batch_for
+from avlen_core.agent.language.text_encoders import WORD_VECTORS
+from avlen_core.agent.model import ORACLE, Model, PolicyOutput, sized
+from avlen_core.agent.paper.descriptor import Classifier, GoalEstimate, Locator
 from avlen_core.agent.paper.encoders import Encoders
-from avlen_core.agent.paper.follower import Follower, SpokenGuide
+from avlen_core.agent.paper.follower import Follower, LanguageOption
 from avlen_core.agent.paper.memory import SceneMemory
 from avlen_core.agent.paper.policies import Asker, MemoryPolicy, Navigator, query_numbers
-from avlen_core.agent.paper.senses import Senses
+from avlen_core.agent.paper.preprocessing import Preprocessor
 from avlen_core.agent.search import Search
-from avlen_core.agent.tensors import batch_for
-from avlen_core.agent.text import WORD_VECTORS
-from avlen_core.agent.triggers import Moment
+from avlen_core.agent.triggers import TriggerInput
 from avlen_core.types import Action, Array, Observation, Pose, Rig
 
 
@@ -30,7 +30,7 @@ class PaperModel(Model[SceneMemory]):
 
     def __init__(self, config: AgentConfig) -> None:
         super().__init__(config)
-        sizes, self.senses = config.sizes, sized(Senses, config.sizes["senses"])
+        sizes, self.senses = config.sizes, sized(Preprocessor, config.sizes["senses"])
         transformer, memory = sizes["transformer"], sizes["navigator"]["memory"]
         self.temperature = float(sizes["navigator"]["temperature"])
         self.classifier = sized(
@@ -74,24 +74,24 @@ class PaperModel(Model[SceneMemory]):
             locations = self.navigator.locator(heard, told).numpy(force=True)
             for k, category, location in zip(audible, categories, locations, strict=True):
                 memory = searches[k].memory
-                memory.descriptor.update(Estimate(category, location), memory.pose)
+                memory.descriptor.update(GoalEstimate(category, location), memory.pose)
 
-    def appraise(self, searches: Sequence[Search[SceneMemory]]) -> list[Appraisal]:
+    def run_policy(self, searches: Sequence[Search[SceneMemory]]) -> list[PolicyOutput]:
         policy = self.navigator.policy
         memories = [search.memory.recall(policy.past) for search in searches]
-        logits, values = (output.numpy(force=True) for output in policy.judge(memories))
+        logits, values = (x.numpy(force=True) for x in policy.evaluate(memories))
         return [
-            Appraisal(memory, memory["goal"], row, value=float(value))
+            PolicyOutput(memory, memory["goal"], row, value=float(value))
             for memory, row, value in zip(memories, logits, values, strict=True)
         ]
 
-    def belief(self, search: Search[SceneMemory], appraisal: Appraisal, odometry: Pose) -> Belief:
-        place = odometry.to_world(*appraisal.goal[-2:].tolist())
-        chances = special.softmax(appraisal.goal[:-2])
+    def belief(self, search: Search[SceneMemory], output: PolicyOutput, odometry: Pose) -> Belief:
+        place = odometry.to_world(*output.goal[-2:].tolist())
+        chances = special.softmax(output.goal[:-2])
         return Belief.of(np.array([place]), np.ones(1, "f4"), chances, self.senses.categories)
 
     def asker_inputs(
-        self, search: Search[SceneMemory], appraisal: Appraisal, moment: Moment
+        self, search: Search[SceneMemory], output: PolicyOutput, moment: TriggerInput
     ) -> dict[str, Array]:
         memory = search.memory.recall(self.asker.past)
         return {**memory, "queries": query_numbers(memory["poses"][:, 3], search.query_steps)}
@@ -99,7 +99,7 @@ class PaperModel(Model[SceneMemory]):
     def wants_to_ask(
         self, inputs: dict[str, Array], rng: np.random.Generator, tuned: bool = False
     ) -> bool:
-        return bool(self.asker.judge([inputs])[0].argmax())
+        return bool(self.asker.evaluate([inputs])[0].argmax())
 
-    def guide(self, search: Search[SceneMemory], text: str) -> SpokenGuide:
-        return SpokenGuide(self.follower, self.text_encoder.pooled([text])[0], search.memory)
+    def guide(self, search: Search[SceneMemory], text: str) -> LanguageOption:
+        return LanguageOption(self.follower, self.text_encoder.pooled([text])[0], search.memory)

@@ -42,7 +42,7 @@ class MemoryPolicy(nn.Module):
         state = self.scene(rows, poses, lengths, goal)
         return self.actor(state).float(), self.critic(state)[:, 0].float()
 
-    def judge(self, memories: Sequence[Mapping[str, Array]]) -> tuple[Tensor, Tensor]:
+    def evaluate(self, memories: Sequence[Mapping[str, Array]]) -> tuple[Tensor, Tensor]:
         """The same, for what `SceneMemory.recall` gives."""
         return self(**pack(self, memories, ("rows", "poses")))  # type: ignore[no-any-return]
 
@@ -61,7 +61,7 @@ class Asker(MemoryPolicy):
     def __init__(self, features: int, width: int, heads: int, memory: int) -> None:
         super().__init__(features + QUERY_CODE, 2, width, heads, memory)
 
-    def judge(self, memories: Sequence[Mapping[str, Array]]) -> tuple[Tensor, Tensor]:
+    def evaluate(self, memories: Sequence[Mapping[str, Array]]) -> tuple[Tensor, Tensor]:
         """Each memory also has "queries", from `query_numbers`."""
         batch = pack(self, memories, ("rows", "poses", "queries"))
         codes = sinusoid(batch.pop("queries"), QUERY_CODE)

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from avlen_core.agent.tensors import device_of
+from avlen_core.agent.inference.tensors import device_of
 from avlen_core.types import Array
 
 _POSE_CODE = 16

@@ -8,7 +8,7 @@ import numpy as np
 from numba import njit
 
 from avlen_core.passages import CELLS
-from avlen_core.sim.solids import BOX, SolidArrays
+from avlen_core.sim.house.solids import BOX, SolidArrays
 from avlen_core.types import Array, Pose
 
 _kernel = njit(cache=True, fastmath=True, error_model="numpy")

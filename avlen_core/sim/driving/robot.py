@@ -14,8 +14,8 @@ from avlen_core.sim.driving.directions import directions
 from avlen_core.sim.driving.obstacles import Obstacles
 from avlen_core.sim.environment import Outcome
 from avlen_core.sim.episodes import MAX_STEPS, Episode
+from avlen_core.sim.house.renderer import Renderer
 from avlen_core.sim.hrtf import microphones, model_head
-from avlen_core.sim.renderer import Renderer
 from avlen_core.sim.scene import in_reach
 from avlen_core.sim.soundscape import Source, record
 from avlen_core.types import ROUTE_STEPS, SAMPLE_RATE, Action, Array, Camera, Frame, Pose, Route

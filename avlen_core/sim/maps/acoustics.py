@@ -15,7 +15,7 @@ from scipy import ndimage, sparse
 from scipy.sparse.csgraph import dijkstra, laplacian
 from scipy.sparse.linalg import splu
 
-from avlen_core.sim import propagation
+from avlen_core.sim.audio import propagation
 from avlen_core.sim.gridding import PER_METRE
 from avlen_core.sim.hrtf import Hrtf
 from avlen_core.sim.scene import Point

@@ -6,16 +6,16 @@ import numpy as np
 from scipy import ndimage
 
 from avlen_core.categories import FLOOR, WALL
-from avlen_core.sim.furnishing import Placement, propose
-from avlen_core.sim.furniture import MODELS
 from avlen_core.sim.graph import ROBOT_RADIUS
 from avlen_core.sim.gridding import PER_METRE, lay_graph
-from avlen_core.sim.house import object_solids
+from avlen_core.sim.house.building import object_solids
+from avlen_core.sim.house.furnishing import Placement, propose
+from avlen_core.sim.house.furniture import MODELS
+from avlen_core.sim.house.renderer import Renderer
+from avlen_core.sim.house.solids import BOX, Solid, SolidArrays, random_material
 from avlen_core.sim.maps.acoustics import MapAcoustics
 from avlen_core.sim.maps.occupancy import Occupancy
-from avlen_core.sim.renderer import Renderer
 from avlen_core.sim.scene import Landmark, Scene, in_reach
-from avlen_core.sim.solids import BOX, Solid, SolidArrays, random_material
 from avlen_core.types import Array
 
 CEILING = 2.6

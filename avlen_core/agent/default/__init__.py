@@ -1,0 +1,1 @@
+"""The `default` preset: supervised perception, a metric map, and policies that read the map."""

@@ -1,0 +1,174 @@
+"""The language policy πl: it reads an instruction word by word and looks at what it names."""
+
+from __future__ import annotations
+
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.utils import rnn
+
+from avlen_core.agent.default.memory import MapMemory
+from avlen_core.agent.inference.tensors import batch_for, full_precision
+from avlen_core.agent.language.landmarks import (
+    ANCHOR_FEATURES,
+    NO_LANDMARK,
+    SIDES,
+    SURROUNDINGS,
+    Anchors,
+)
+from avlen_core.categories import DOORWAY, LANDMARKS
+from avlen_core.types import Action
+
+
+class Reply(IntEnum):
+    """An `Action`, by the same number, or one of two ways to hand control back to πg."""
+
+    STOP = 0
+    FORWARD = 1
+    LEFT = 2
+    RIGHT = 3
+    DONE = 4
+    NOT_UNDERSTOOD = 5
+
+
+BEGIN = len(Reply)
+"""Stands for the previous reply at an instruction's first step."""
+
+
+class Reading(NamedTuple):
+    """πl's place in a batch of instructions."""
+
+    words: Tensor
+    """(B, tokens, width)"""
+    padding: Tensor
+    state: Tensor
+    focus: Tensor
+    """(B, width) the words last attended to."""
+
+
+def attend_each(queries: Tensor, items: Tensor, padding: Tensor | None = None) -> Tensor:
+    """Dot-product attention of (B, Q, width) over (B, N, width), leaving out (B, N) `padding`."""
+    scores = queries @ items.transpose(1, 2) / queries.shape[2] ** 0.5
+    if padding is not None:
+        scores = scores.masked_fill(padding[:, None], -1e4)
+    return scores.softmax(2) @ items
+
+
+def attend(query: Tensor, items: Tensor, padding: Tensor | None = None) -> Tensor:
+    """`attend_each` for one (B, width) query."""
+    return attend_each(query[:, None], items, padding)[:, 0]
+
+
+class Follower(nn.Module):
+    """`layers` of self-attention relate words that lie far apart, as in a correction.
+
+    With `sides` it can point at "the door on your left".
+    """
+
+    def __init__(
+        self, text_width: int = 384, width: int = 192, layers: int = 0, sides: bool = False
+    ) -> None:
+        super().__init__()
+        self.sides = sides
+        self.project = nn.Sequential(
+            nn.Dropout(0.1), nn.Linear(text_width, width), nn.LayerNorm(width)
+        )
+        self.reader = nn.GRU(width, width // 2, batch_first=True, bidirectional=True)
+        self.relate = nn.ModuleList(
+            nn.TransformerEncoderLayer(width, 4, 2 * width, 0.0, batch_first=True, norm_first=True)
+            for _ in range(layers)
+        )
+        self.start = nn.Linear(width, width)
+        self.previous = nn.Embedding(BEGIN + 1, 32)
+        self.progress = nn.GRUCell(32 + width, width)
+        self.query = nn.Linear(width, 2 * width)
+        self.pointer = nn.Linear(2 * width, len(LANDMARKS) + 1)
+        if sides:
+            self.side = nn.Linear(2 * width, 1 + len(SIDES))
+        self.scene = nn.Sequential(
+            nn.Linear(2 * ANCHOR_FEATURES + 2 + SURROUNDINGS, width), nn.ReLU()
+        )
+        self.decide = nn.Sequential(
+            nn.Linear(3 * width, width),
+            nn.ReLU(),
+            nn.Linear(width, width),
+            nn.ReLU(),
+            nn.Linear(width, len(Reply)),
+        )
+
+    def read(self, texts: list[Tensor]) -> Reading:
+        """Begin on (tokens, text_width) features from the text encoder."""
+        packed = rnn.pack_sequence(texts, enforce_sorted=False)
+        packed = packed._replace(data=self.project(packed.data).float())
+        with full_precision(packed.data):
+            context, ends = self.reader(packed)
+        words, lengths = rnn.pad_packed_sequence(
+            packed._replace(data=packed.data + context.data), True
+        )
+        state = self.start(torch.cat(list(ends), 1)).float().tanh()
+        padding = (torch.arange(words.shape[1]) >= lengths[:, None]).to(words.device)
+        for layer in self.relate:
+            words = layer(words, src_key_padding_mask=padding)
+        return Reading(words, padding, state, torch.zeros_like(state))
+
+    def forward(
+        self, reading: Reading, previous: Tensor, anchors: Tensor, surroundings: Tensor
+    ) -> tuple[Tensor, Tensor, Reading]:
+        """One step: logits of the replies, logits of `pointer_to`'s classes, and the rest."""
+        state = self.progress(torch.cat([self.previous(previous), reading.focus], 1), reading.state)
+        queries = self.query(state).unflatten(1, (2, -1))
+        focus, name = attend_each(queries, reading.words, reading.padding).unbind(1)
+        pointer = self.pointer(cue := torch.cat([state, name], 1)).log_softmax(1)
+        kinds = pointer.exp()
+        things, none = pointer.split(NO_LANDMARK, 1)
+        if self.sides:
+            things = (self.side(cue).log_softmax(1)[..., None] + things[:, None]).flatten(1)
+            pointer = torch.cat([things[:, :NO_LANDMARK], none, things[:, NO_LANDMARK:]], 1)
+        meant = (things.exp()[:, None] @ anchors)[:, 0]
+        # Only when a landmark is meant do the walls matter: plain moves are taken as spoken.
+        scene = [meant, kinds[:, [DOORWAY, -1]], surroundings * (1 - kinds[:, -1:])]
+        logits = self.decide(torch.cat([state, focus, self.scene(torch.cat(scene, 1))], 1))
+        return logits, pointer, reading._replace(state=state, focus=focus)
+
+
+class LanguageOption:
+    """πl carrying out one instruction, given as the text encoder's (tokens, width) features."""
+
+    @torch.no_grad()
+    def __init__(self, follower: Follower, words: Tensor, memory: MapMemory) -> None:
+        self._follower, self._memory = follower, memory
+        self._reading = follower.read([words])
+        self._anchors = Anchors(memory.ego_grid, follower.sides)
+        self._last: Action | None = None
+        self.refusal = ""
+
+    @torch.no_grad()
+    def next_action(self) -> Action | None:
+        reply, meant, unseen, reading = self._step()
+        if self._last is None and unseen:
+            self._anchors = Anchors(self._memory.ego_grid, self._follower.sides, named=meant)
+            reply, meant, unseen, reading = self._step()
+        self._reading = reading
+        if self._last is None and unseen:
+            # πl would guess that the thing is ahead, but the robot must not set off on a guess.
+            reply = Reply.NOT_UNDERSTOOD
+            self.refusal = f"I have not seen any {LANDMARKS[meant].replace('_', ' ')} yet"
+        elif self._last is None and reply == Reply.DONE and meant != NO_LANDMARK:
+            self.refusal = "I am there already"
+        elif self._last is None and reply in (Reply.DONE, Reply.NOT_UNDERSTOOD):
+            self.refusal = "I found no direction in that"
+        self._last = None if reply in (Reply.DONE, Reply.NOT_UNDERSTOOD) else Action(reply)
+        return self._last
+
+    def _step(self) -> tuple[Reply, int, bool, Reading]:
+        """The reply, the landmark meant, whether that is not on the map, and πl's next state."""
+        inputs = self._anchors.follower_inputs(self._memory.ego_grid, self._last)
+        inputs["previous"] = np.array(BEGIN if self._last is None else int(self._last))
+        batch = batch_for(self._follower, [inputs])
+        logits, pointer, reading = self._follower(self._reading, **batch)
+        meant = int(pointer.argmax())
+        unseen = meant < NO_LANDMARK and not inputs["anchors"][meant].any()
+        return Reply(int(logits.argmax())), meant, unseen, reading

@@ -1,0 +1,112 @@
+"""The `default` preset: supervised perception, a metric map, and policies that read the map."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from avlen_core.agent.belief import Belief
+from avlen_core.agent.config import AgentConfig
+from avlen_core.agent.default.asker import Asker, asker_features
+from avlen_core.agent.default.follower import Follower, LanguageOption
+from avlen_core.agent.default.memory import MapMemory
+from avlen_core.agent.default.navigator import TEMPERATURE, Navigator, revisit_penalty
+from avlen_core.agent.inference.runtime import Runner, run_plain, run_tuned
+from avlen_core.agent.inference.tensors import stacked
+from avlen_core.agent.language.landmarks import Anchors
+from avlen_core.agent.mapping import FloorPlan
+from avlen_core.agent.mapping.ego_grid import FORWARD, LEFT
+from avlen_core.agent.model import ORACLE, Model, PolicyOutput, Viewer, sized
+from avlen_core.agent.perception.hearing import SoundEstimate, hear
+from avlen_core.agent.perception.sound_classifier import SoundClassifier
+from avlen_core.agent.perception.sound_localiser import SoundLocaliser
+from avlen_core.agent.search import Search
+from avlen_core.agent.triggers import TriggerInput
+from avlen_core.types import Action, Array, Ears, Observation, Pose, Rig
+
+_PLACES_IN_BELIEF = 40
+
+
+class DefaultModel(Model[MapMemory]):
+    """An appraisal's goal is the log-probability of each place of the flat lattice."""
+
+    NETWORKS = (*ORACLE, "listener", "recogniser", "navigator", "follower", "asker")
+    temperature = TEMPERATURE
+
+    def __init__(self, config: AgentConfig) -> None:
+        super().__init__(config)
+        sizes = config.sizes
+        self.listener = sized(SoundLocaliser, sizes["listener"])
+        self.recogniser = sized(SoundClassifier, sizes["recogniser"])
+        self.navigator = sized(Navigator, sizes["navigator"])
+        self.follower = sized(Follower, sizes["follower"])
+        self.asker = sized(Asker, sizes["asker"])
+
+    def begin(self, rig: Rig, category: str | None, budget: int) -> Search[MapMemory]:
+        return Search(rig, category, budget, MapMemory(rig.camera, category, rig.sidesteps))
+
+    def hear(
+        self, audio: Sequence[Array], ears: Sequence[Ears], targets: Sequence[str | None]
+    ) -> list[SoundEstimate]:
+        return hear(self.listener, self.recogniser, audio, ears, targets)
+
+    def perceive(
+        self, searches: Sequence[Search[MapMemory]], observations: Sequence[Observation]
+    ) -> None:
+        frames, audio, odometry = zip(*observations, strict=True)
+        rigs, run = [search.rig for search in searches], _runner(searches)
+        views = self.segmenter.look(frames, [rig.camera for rig in rigs], run)
+        ears, targets = [rig.ears for rig in rigs], [search.category for search in searches]
+        hearings = hear(self.listener, self.recogniser, audio, ears, targets, run)
+        for search, view, hearing, pose in zip(searches, views, hearings, odometry, strict=True):
+            search.memory.see(view, search.own_pose(pose))
+            search.memory.hear(hearing)
+
+    def run_policy(self, searches: Sequence[Search[MapMemory]]) -> list[PolicyOutput]:
+        rows = [search.memory.navigator_inputs() for search in searches]
+        logits, goals = _runner(searches)(self.navigator, stacked(rows))
+        costs = [revisit_penalty(search.memory.repeats()) for search in searches]
+        return [PolicyOutput(*row) for row in zip(rows, goals, logits, costs, strict=True)]
+
+    def belief(self, search: Search[MapMemory], output: PolicyOutput, odometry: Pose) -> Belief:
+        chances = np.exp(output.goal)
+        likely = np.flatnonzero(
+            chances >= np.partition(chances, -_PLACES_IN_BELIEF)[-_PLACES_IN_BELIEF]
+        )
+        best = likely[np.argsort(-chances[likely], kind="stable")[:_PLACES_IN_BELIEF]]
+        places = np.stack(odometry.to_world(FORWARD.ravel()[best], LEFT.ravel()[best]), axis=1)
+        return Belief.of(places, chances[best], search.memory.sound.category)
+
+    def asker_inputs(
+        self, search: Search[MapMemory], output: PolicyOutput, moment: TriggerInput
+    ) -> dict[str, Array]:
+        goal, distances = np.exp(output.goal), search.memory.ego_grid.distances.ravel()
+        return {"features": asker_features(moment, goal, distances, output.inputs["scalars"])}
+
+    def wants_to_ask(
+        self, inputs: dict[str, Array], rng: np.random.Generator, tuned: bool = False
+    ) -> bool:
+        # A draw, as in training: a chance of 0.2 a step means "soon", which argmax makes never.
+        [chances] = (run_tuned if tuned else run_plain)(self.asker, stacked([inputs]))
+        return bool(rng.random() < chances[0])
+
+    def guide(self, search: Search[MapMemory], text: str) -> LanguageOption:
+        return LanguageOption(self.follower, self.text_encoder([text])[0], search.memory)
+
+    def imagine(self, memory: MapMemory, action: Action) -> None:
+        memory.imagine(action)
+
+    def viewer(self, search: Search[MapMemory]) -> Viewer:
+        anchors = Anchors(search.memory.ego_grid, sides=True)
+        return lambda last: anchors.follower_inputs(search.memory.ego_grid, last)
+
+    def bearing(self, search: Search[MapMemory]) -> float | None:
+        return search.memory.bearing
+
+    def floor_plan(self, search: Search[MapMemory]) -> FloorPlan:
+        return search.memory.map.floor_plan()
+
+
+def _runner(searches: Sequence[Search[MapMemory]]) -> Runner:
+    return run_tuned if len(searches) == 1 and searches[0].tuned else run_plain

@@ -1,0 +1,104 @@
+"""The goal estimate over the map, and the audio-goal policy πg that acts on it."""
+
+from __future__ import annotations
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from avlen_core.agent.default.memory import PLANES, RECENT, SCALARS
+from avlen_core.agent.inference.tensors import full_precision
+from avlen_core.agent.mapping.ego_grid import RADIUS, SIDE
+from avlen_core.types import Action, Array
+
+_CENTRE = RADIUS * SIDE + RADIUS
+_CROP = slice(RADIUS - 2, RADIUS + 3)
+_CROPPED_PLANES = 11
+INPUTS = ("planes", "departures", "scalars", "recent")
+TEMPERATURE = 0.3
+"""πg is sharpened: chance is for breaking ties, not for wandering."""
+_REPEAT_COST = 1.0
+_STOP_SHARE = 0.7
+# Ways to weigh a place: (power of its probability, discount for each metre to it).
+_LOOKAHEADS = ((1.0, 0.05), (1.0, 0.25), (1.0, 0.8), (3.0, 0.5))
+
+
+def revisit_penalty(repeats: Array) -> Array:
+    """(4,) what to subtract from πg's logits, given `MapMemory.repeats`, so that no loop lasts."""
+    cost = _REPEAT_COST * repeats.astype("f4")
+    # Without a share for STOP, the first loop would end the search.
+    cost[Action.STOP] = _STOP_SHARE * cost.max()
+    return cost
+
+
+class GoalMap(nn.Module):
+    """Weighs sound, seen objects, advice and searched floor into one belief over places."""
+
+    def __init__(self, channels: int) -> None:
+        super().__init__()
+        self.embed = nn.Conv2d(PLANES, channels, 1)
+        self.context = nn.Sequential(nn.Linear(SCALARS, 64), nn.ReLU(), nn.Linear(64, 2 * channels))
+        self.local = nn.Conv2d(channels, channels, 3, padding=1)
+        self.wide = nn.Sequential(
+            nn.AvgPool2d(3),
+            nn.Conv2d(channels, channels, 3, padding=1),
+            nn.ReLU(),
+            nn.Conv2d(channels, channels, 3, padding=1),
+            nn.Upsample(scale_factor=3),
+        )
+        self.mix = nn.Conv2d(channels, channels, 1)
+        self.score = nn.Conv2d(channels, 1, 1)
+
+    def forward(self, planes: Tensor, scalars: Tensor) -> Tensor:
+        """(B, SIDE * SIDE) logits of the places."""
+        first, second = self.context(scalars)[..., None, None].chunk(2, 1)
+        hidden = (self.embed(planes.contiguous(memory_format=torch.channels_last)) + first).relu()
+        hidden = hidden + (self.local(hidden) + self.wide(hidden) + second).relu()
+        return 2 * self.score(self.mix(hidden).relu()).flatten(1).float()
+
+
+class Navigator(nn.Module):
+    def __init__(self, channels: int = 32, width: int = 192) -> None:
+        super().__init__()
+        self.goal_map = GoalMap(channels)
+        inputs = 5 * len(_LOOKAHEADS) + 2 * 25 + 2 + 25 * _CROPPED_PLANES + SCALARS + RECENT
+        self.policy = nn.Sequential(
+            nn.Linear(inputs, width),
+            nn.ReLU(),
+            nn.Linear(width, width),
+            nn.ReLU(),
+            nn.Linear(width, len(Action)),
+        )
+
+    def forward(
+        self, planes: Tensor, departures: Tensor, scalars: Tensor, recent: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """(B, 4) logits of the actions, and (B, SIDE * SIDE) log-probabilities of the goal."""
+        goal = functional.log_softmax(self.goal_map(planes, scalars), 1)
+        with full_precision(planes):
+            around = planes[:, :_CROPPED_PLANES, _CROP, _CROP].flatten(1)
+            lookahead = _lookahead_features(goal.detach(), departures.flatten(2))
+            return self.policy(torch.cat([lookahead, around, scalars, recent], 1)), goal
+
+    infer = forward
+
+
+def _lookahead_features(goal: Tensor, departures: Tensor) -> Tensor:
+    """How much of the belief lies soon after each first step, and how much is right here."""
+    elsewhere = goal.clone()
+    elsewhere[:, _CENTRE] = -30
+    parts = []
+    for power, discount in _LOOKAHEADS:
+        # The floor keeps exp() away from denormal numbers, which are slow.
+        worth = (power * elsewhere[:, None] - discount * departures).clamp(min=-60).logsumexp(2)
+        best = worth.amax(1, keepdim=True)
+        parts += [2 * ((worth - best) / (2 * discount)).exp(), best / (4 * power)]
+    nearby = goal.unflatten(1, (SIDE, SIDE))[:, _CROP, _CROP].flatten(1)
+    peak = goal.amax(1, keepdim=True)
+    parts += [
+        4 * nearby.exp(),
+        nearby.clamp(min=-9) / 3 + 2,
+        peak / 2,
+        2 * (goal[:, _CENTRE, None] - peak).exp(),
+    ]
+    return torch.cat(parts, 1)

@@ -1,0 +1,92 @@
+"""Networks as ONNX graphs, kept in the user's cache, as making them takes over a second."""
+
+from __future__ import annotations
+
+import hashlib
+import io
+import os
+import warnings
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+import avlen_core
+from avlen_core.files import cache_folder
+from avlen_core.types import Array
+
+_KEPT = 40
+_DIGEST_BYTES = 32
+
+
+def graph_of(network: nn.Module, batch: Mapping[str, Array]) -> bytes:
+    """The network's `infer`, with its weights, for batches of this shape."""
+    path = cache_folder() / "graphs" / _fingerprint(network, batch)
+    # A file starts with its checksum, so one that is damaged, or half written, is passed over.
+    with suppress(OSError):
+        stored = path.read_bytes()
+        if hashlib.sha256(graph := stored[_DIGEST_BYTES:]).digest() == stored[:_DIGEST_BYTES]:
+            os.utime(path)
+            return graph
+    graph = _traced(network, batch)
+    # A robot's disk may be read-only.
+    with suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(hashlib.sha256(graph).digest() + graph)
+        for oldest in sorted(path.parent.iterdir(), key=os.path.getmtime)[:-_KEPT]:
+            oldest.unlink()
+    return graph
+
+
+def source_files() -> list[Path]:
+    """All that a network's code or constants can come from. A change to any makes graphs anew."""
+    core = Path(avlen_core.__file__).parent
+    return sorted(
+        file for glob in ("*.py", "agent/**/*.py", "audio/**/*.py") for file in core.glob(glob)
+    )
+
+
+def _fingerprint(network: nn.Module, batch: Mapping[str, Array]) -> str:
+    shapes = [(name, array.shape, array.dtype.str) for name, array in batch.items()]
+    digest = hashlib.sha256(f"{torch.__version__} {network} {network.training} {shapes}".encode())
+    digest.update(_source())
+    for tensor in network.state_dict().values():
+        digest.update(tensor.numpy().tobytes())
+    return digest.hexdigest()[:32]
+
+
+@cache
+def _source() -> bytes:
+    return b"".join(file.read_bytes() for file in source_files())
+
+
+class _Inference(nn.Module):
+    def __init__(self, network: Any, names: list[str]) -> None:
+        super().__init__()
+        self.network, self._names = network, names
+        self.training = network.training
+
+    def forward(self, *tensors: Tensor) -> Any:
+        return self.network.infer(**dict(zip(self._names, tensors, strict=True)))
+
+
+@torch.no_grad()
+def _traced(network: nn.Module, batch: Mapping[str, Array]) -> bytes:
+    """By the exporter that traces, as the one that compiles takes seconds for each network."""
+    file: Any = io.BytesIO()
+    names, example = list(batch), tuple(map(torch.from_numpy, batch.values()))
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        torch.onnx.export(
+            _Inference(network, names),
+            example,
+            file,
+            input_names=names,
+            opset_version=17,
+            dynamo=False,
+        )
+    return bytes(file.getvalue())

@@ -1,0 +1,1 @@
+"""Text encoders, the landmarks that words refer to, the speaker and the dialogue log."""

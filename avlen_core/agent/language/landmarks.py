@@ -1,0 +1,157 @@
+"""Where the things are that an instruction may name, as πl and the speaker see them."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from avlen_core.agent.mapping.ego_grid import RADIUS, SIDE, EgoGrid
+from avlen_core.agent.mapping.metric_map import LAST_SEEN
+from avlen_core.agent.perception.segmenter import View
+from avlen_core.categories import LANDMARKS
+from avlen_core.types import Action, Array
+
+ANCHOR_FEATURES = 12
+SURROUNDINGS = 2 * 6 * 6
+SIGHTING_FEATURES = 5
+SECTORS = 8
+NO_LANDMARK = len(LANDMARKS)
+SIDES = (Action.LEFT, Action.RIGHT)
+_EXTENT = 1.3
+_SURE, _POSSIBLE = 0.3, 0.12
+_CROP = slice(RADIUS - 3, RADIUS + 3)
+
+
+def pointer_to(category: str, side: Action | None = None) -> int:
+    """πl points at each kind of landmark, at none, and then at each kind on each side."""
+    after_none = NO_LANDMARK + 1 + SIDES.index(side) * len(LANDMARKS) if side else 0
+    return after_none + LANDMARKS.index(category)
+
+
+def lies_to(side: Action, forward: Any, left: Any) -> Any:
+    """Whether people would say of a point, in the robot's frame, that it is on that side."""
+    aside = left if side == Action.LEFT else -left
+    return (aside > 0.3) & (aside > 0.12 * forward) & (forward > -1) & (np.hypot(forward, left) < 7)
+
+
+def _nearest_cluster(forward: Array, left: Array, weights: Array) -> Array:
+    """Mask of the points around the nearest one that is not a stray."""
+    order = np.argsort(np.hypot(forward, left))
+    seed = order[np.searchsorted(np.cumsum(weights[order]), min(0.1 * weights.sum(), 1.5))]
+    return np.hypot(forward - forward[seed], left - left[seed]) < _EXTENT
+
+
+def sightings(view: View) -> tuple[Array, Array]:
+    """What one picture shows.
+
+    Returns (landmarks, SIGHTING_FEATURES) for the nearest of each kind, zero if there is none,
+    and (SECTORS,) how open each part of the view is, from left to right.
+    """
+    forward, left = view.picture.points[:2, ::2, ::2].reshape(2, -1)
+    best = view.labels.argmax(axis=2).ravel()
+    confidence = view.labels.max(axis=2).ravel() * (forward > 0)
+    features = np.zeros((len(LANDMARKS), SIGHTING_FEATURES), "f4")
+    for label in np.unique(best[(best < len(LANDMARKS)) & (confidence > 0.5)]):
+        pixels = np.flatnonzero((best == label) & (confidence > 0.5))
+        pixels = pixels[_nearest_cluster(forward[pixels], left[pixels], confidence[pixels])]
+        x, y = forward[pixels], left[pixels]
+        features[label] = (
+            confidence[pixels].mean(),
+            np.log1p(len(pixels)) / 3,
+            (x.min() + x.max()) / 4,
+            (y.min() + y.max()) / 2,
+            np.hypot(x, y).min() / 2,
+        )
+    openness = view.picture.depth[24:40].reshape(16, SECTORS, -1).mean(axis=(0, 2))
+    return features, np.log1p(openness)
+
+
+class Anchors:
+    """For each kind of landmark, the map cells that an instruction means by it.
+
+    That is the nearest one in view, or else the nearest one seen before. It is settled when the
+    instruction is given ("turn away from the sofa") and again after each turn ("turn left and
+    go to the sofa"). πl sees both, and the words tell it which to use.
+
+    With `sides` there are also the nearest on the left and on the right. Where none is known,
+    the robot turns to look, and the latest takes its place.
+
+    To be told of a thing is evidence that it is there, so less is asked of the `named` label.
+    """
+
+    def __init__(self, ego_grid: EgoGrid, sides: bool = False, named: int | None = None) -> None:
+        self._named = named
+        self._first = self._latest = _choose(ego_grid, named=named)
+        self._beside = [_choose(ego_grid, side) for side in SIDES if sides]
+
+    def follower_inputs(self, ego_grid: EgoGrid, last_action: Action | None) -> dict[str, Array]:
+        if last_action in SIDES:
+            self._latest = _choose(ego_grid, named=self._named)
+        known: dict[tuple[bytes, bool], Array] = {}
+        first, latest, *beside = (
+            _describe(chosen, ego_grid, known)
+            for chosen in (self._first, self._latest, *self._beside)
+        )
+        pairs = [(first, latest), *((x, np.where(x[:, :1] > 0, x, latest)) for x in beside)]
+        return {
+            "anchors": np.block([list(pair) for pair in pairs]),
+            "surroundings": ego_grid.closed[:, _CROP, _CROP].ravel(),
+        }
+
+
+def _choose(
+    ego_grid: EgoGrid, side: Action | None = None, named: int | None = None
+) -> dict[int, tuple[Array, bool]]:
+    """By label: rows of the map's things, and whether they are in view."""
+    scores, things = ego_grid.map.thing_scores(), ego_grid.map.things
+    forward, left = ego_grid.pose.to_local(*things.centres.T)
+    best, confidence = scores.argmax(axis=1), scores.max(axis=1, initial=0)
+    if side:
+        confidence = confidence * lies_to(side, forward, left)
+    in_view = things.rows[:, LAST_SEEN] == ego_grid.map.views
+    chosen = {}
+    found = {x: (best == x) & (confidence > _SURE) for x in np.unique(best[confidence > _SURE])}
+    if named is not None and named not in found:
+        likeness = scores[:, named]
+        if (possible := likeness > max(_POSSIBLE, likeness.max(initial=0) / 2)).any():
+            found[named] = possible
+    for label, mask in found.items():
+        known = np.flatnonzero(mask)
+        visible = confidence[known[in_view[known]]].sum() > 0.6
+        rows = known[in_view[known]] if visible else known
+        chosen[label] = rows[_nearest_cluster(forward[rows], left[rows], confidence[rows])], visible
+    return chosen
+
+
+def _describe(
+    chosen: dict[int, tuple[Array, bool]], ego_grid: EgoGrid, known: dict[tuple[bytes, bool], Array]
+) -> Array:
+    """(landmarks, ANCHOR_FEATURES): certainty, position, and the first step of the way there.
+
+    `known` keeps the rows that are worked out, as most anchors are the same thing.
+    """
+    features = np.zeros((len(LANDMARKS), ANCHOR_FEATURES), "f4")
+    forward, left = ego_grid.pose.to_local(*ego_grid.map.things.centres.T)
+    departures = ego_grid.departures.reshape(4, -1)
+    for label, (rows, visible) in chosen.items():
+        if (key := (rows.tobytes(), visible)) in known:
+            features[label] = known[key]
+            continue
+        x, y = ((v[rows].min() + v[rows].max()) / 2 for v in (forward, left))
+        _, places, gaps = ego_grid.places_near(rows)
+        within = places[gaps <= 1.0] if (gaps <= 1.0).any() else places
+        costs = departures[:, within].min(axis=1, initial=40)
+        features[label] = (
+            np.tanh(len(rows) / 3),
+            visible,
+            np.clip(x / 3, -3, 3),
+            np.clip(y / 3, -3, 3),
+            np.tanh(x),
+            np.tanh(1.5 * y),
+            RADIUS * SIDE + RADIUS in within,
+            min(costs.min(), 12) / 4,
+            *np.exp(costs.min() - costs),
+        )
+        known[key] = features[label]
+    return features

@@ -1,0 +1,63 @@
+"""Where the robot has been in its latest steps, and what it did there."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+from numba import njit
+
+from avlen_core.agent.mapping.ego_grid import RADIUS, SIDE
+from avlen_core.types import Action, Array, Pose
+
+_KEPT = 500
+_ACTIONS = len(Action)
+_MOST_VISITS = 20
+_SAME_PLACE_METRES = 0.5
+_SAME_HEADING = math.radians(45)
+_WORTH_OF_VISITS = np.log1p(np.arange(_MOST_VISITS + 1)) / 2
+
+
+class VisitHistory:
+    def __init__(self) -> None:
+        self._visited, self._tried = np.zeros((_KEPT, 2)), np.zeros((_KEPT, 4))
+        self._visits = self._tries = 0
+
+    def visit(self, pose: Pose) -> None:
+        self._visited[self._visits % _KEPT] = pose[:2]
+        self._visits += 1
+
+    def attempt(self, pose: Pose, action: Action) -> None:
+        self._tried[self._tries % _KEPT] = (*pose, action)
+        self._tries += 1
+
+    def visits(self, pose: Pose) -> Array:
+        """(SIDE, SIDE) around `pose`, growing with the logarithm of the steps spent there."""
+        return _WORTH_OF_VISITS[_count_visits(self._visited[: self._visits], np.array(pose, float))]
+
+    def repeats(self, pose: Pose) -> Array:
+        """(4,) how often each action has been taken from this place and heading."""
+        return _count_repeats(self._tried[: self._tries], np.array(pose, float))
+
+
+@njit(cache=True)
+def _count_visits(visited: Array, pose: Array) -> Array:
+    counts = np.zeros((SIDE, SIDE), np.int64)
+    cos, sin = math.cos(pose[2]), math.sin(pose[2])
+    for k in range(len(visited)):
+        dx, dy = visited[k, 0] - pose[0], visited[k, 1] - pose[1]
+        i = math.floor(cos * dx + sin * dy + 0.5) + RADIUS
+        j = math.floor(cos * dy - sin * dx + 0.5) + RADIUS
+        if 0 <= i < SIDE and 0 <= j < SIDE:
+            counts[i, j] = min(counts[i, j] + 1, _MOST_VISITS)
+    return counts
+
+
+@njit(cache=True)
+def _count_repeats(tried: Array, pose: Array) -> Array:
+    counts = np.zeros(_ACTIONS, np.int64)
+    for k in range(len(tried)):
+        near = (tried[k, 0] - pose[0]) ** 2 + (tried[k, 1] - pose[1]) ** 2 < _SAME_PLACE_METRES**2
+        if near and math.cos(tried[k, 2] - pose[2]) > math.cos(_SAME_HEADING):
+            counts[int(tried[k, 3])] += 1
+    return counts

@@ -1,0 +1,91 @@
+"""Where the sound in a recording comes from, and what it is, for ears that stand still."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from avlen_core.agent.checkpoint import Checkpoint
+from avlen_core.agent.default.model import DefaultModel
+from avlen_core.agent.model import Model
+from avlen_core.agent.perception.hearing import AUDIBLE_FROM, SoundEstimate
+from avlen_core.agent.perception.sound_localiser import BEARINGS, RANGES
+from avlen_core.audio.noise_floor import NoiseFloor, level_db
+from avlen_core.categories import CATEGORIES
+from avlen_core.errors import UserError
+from avlen_core.types import SAMPLE_RATE, Array, Ears
+
+_BATCH = 32
+_FAINTEST_DB = -85.0
+_USUAL_DB = -35.0
+_UNDER_THE_LOUDEST_DB = 25.0
+_ANGLES = (np.arange(BEARINGS) * 360 / BEARINGS + 180) % 360 - 180
+_MIRRORED = (BEARINGS // 2 - np.arange(BEARINGS)) % BEARINGS
+
+
+class Location(NamedTuple):
+    """All but `audible` are None for a recording with no sound."""
+
+    audible: bool
+    bearing_deg: float | None = None
+    """Left is positive. Two bare microphones cannot tell front from back, and give the front."""
+    distance_m: float | None = None
+    category: str | None = None
+
+
+def check_can_listen(model: Model) -> DefaultModel:
+    if not isinstance(model, DefaultModel):
+        raise UserError(f"a {model.config.preset} checkpoint has no listener to locate with")
+    return model
+
+
+def sound_category(second: Array, ears: Ears, model: Model) -> tuple[str, float]:
+    """The likeliest category of (2, 16000) samples, and its probability."""
+    [hearing] = check_can_listen(model).hear([second], [ears], [None])
+    return CATEGORIES[hearing.category.argmax()], float(hearing.category.max())
+
+
+def locate(audio: Array, ears: Ears, checkpoint: Checkpoint) -> Location:
+    """Pool the audible seconds of (2, samples) at 16 kHz."""
+    model, seconds = check_can_listen(checkpoint.model), _audible_seconds(audio, ears)
+
+    def hearings(gain: float) -> Iterator[SoundEstimate]:
+        for first in range(0, len(seconds), _BATCH):
+            batch = [second * np.float32(gain) for second in seconds[first : first + _BATCH]]
+            yield from model.hear(batch, [ears] * len(batch), [None] * len(batch))
+
+    # The level tells how far a source is, and must not change its bearing.
+    usual = 10 ** ((_USUAL_DB - max(map(level_db, seconds), default=0)) / 20)
+    heard = [
+        (levelled.category, levelled.arrival, recorded.location)
+        for levelled, recorded in zip(hearings(usual), hearings(1), strict=True)
+        if levelled.audible >= AUDIBLE_FROM
+    ]
+    if not heard:
+        return Location(False)
+    category, arrival, location = (np.mean(column, axis=0) for column in zip(*heard, strict=True))
+    if ears.spacing:
+        arrival = (arrival + arrival[_MIRRORED]) * (np.abs(_ANGLES) <= 90)
+    around = (arrival.argmax() + np.arange(-1, 2)) % BEARINGS
+    bearing = np.angle(arrival[around] @ np.exp(1j * np.radians(_ANGLES[around])), deg=True)
+    distance = np.exp(location.sum(axis=0) @ np.log(RANGES))
+    return Location(
+        True, round(float(bearing), 1), round(float(distance), 1), CATEGORIES[category.argmax()]
+    )
+
+
+def _audible_seconds(audio: Array, ears: Ears) -> list[Array]:
+    """Those that stand out from the recording's noise."""
+    audio = audio - audio.mean(axis=1, keepdims=True)
+    # Padding with zeros would make a burst of a short stretch of hiss.
+    audio = np.pad(audio, [(0, 0), (0, max(SAMPLE_RATE - audio.shape[1], 0))], "wrap")
+    starts = np.linspace(0, audio.shape[1] - SAMPLE_RATE, -(-audio.shape[1] // SAMPLE_RATE))
+    seconds = [audio[:, start : start + SAMPLE_RATE] for start in starts.astype(int)]
+    levels = np.array([level_db(second) for second in seconds])
+    faintest = max(_FAINTEST_DB, levels.max() - _UNDER_THE_LOUDEST_DB)
+    floor = NoiseFloor(ears, _FAINTEST_DB)
+    floor.track(seconds[levels.argmin()])
+    loud = [second for second, level in zip(seconds, levels, strict=True) if level >= faintest]
+    return [second for second in loud if floor.hears(second)]

@@ -1,0 +1,137 @@
+"""The image encoder: a small U-Net that names what each part of an RGB-D picture shows."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numba import njit
+from torch import Tensor, nn
+from torch.nn import functional
+
+from avlen_core.agent.inference.runtime import Runner, run_plain
+from avlen_core.categories import LABELS
+from avlen_core.types import Array, Camera, Frame
+
+SIZE = 64
+"""Pictures are sampled to this many pixels a side, and labelled at every second pixel."""
+MAX_DEPTH = 10.0
+
+
+class Picture(NamedTuple):
+    colour: Array
+    """(64, 64, 3) uint8."""
+    depth: Array
+    """(64, 64) metres, at most MAX_DEPTH; 0 where invalid."""
+    points: Array
+    """(3, 64, 64) in the robot's frame, z from the floor."""
+
+
+class View(NamedTuple):
+    picture: Picture
+    labels: Array
+    """(32, 32, len(LABELS)) probabilities, for the pixels of even row and column."""
+
+
+@lru_cache(maxsize=256)
+def _sampling(camera: Camera) -> tuple[Array, Array]:
+    """Flat indices of the sampled pixels, and their rays."""
+    rows, columns = (
+        (2 * np.arange(SIZE) + 1) * n // (2 * SIZE) for n in (camera.height, camera.width)
+    )
+    pixels = rows[:, None] * camera.width + columns
+    return pixels, camera.rays().reshape(3, -1).take(pixels, axis=1)
+
+
+def usable_depth(depth: Array) -> Array:
+    """float32 metres, at most MAX_DEPTH, and 0 where invalid."""
+    depth = depth.astype("f4")
+    return np.where(np.isfinite(depth), depth, np.float32(0)).clip(0, MAX_DEPTH)
+
+
+def sample_picture(frame: Frame, camera: Camera) -> Picture:
+    """Bring a frame of any size to the network's."""
+    pixels, rays = _sampling(camera)
+    depth = usable_depth(frame.depth.take(pixels))
+    points = rays * depth
+    points[2] += camera.mount_height
+    return Picture(frame.colour.reshape(-1, 3).take(pixels, axis=0), depth, points)
+
+
+def picture_planes(pictures: Sequence[Picture]) -> Array:
+    """(B, 8, 64, 64): colour, validity, log depth, its two slopes, and height above the floor."""
+    batch = np.zeros((len(pictures), 8, SIZE, SIZE), "f4")
+    for planes, (colour, depth, points) in zip(batch, pictures, strict=True):
+        log = np.log(np.maximum(depth, np.float32(0.1)))
+        _fill_planes(planes, colour.astype("f4"), depth, log, points[2])
+        np.tanh(planes[5:7], out=planes[5:7])
+    return batch
+
+
+def picture_tensor(pictures: Sequence[Picture]) -> Tensor:
+    planes = torch.from_numpy(picture_planes(pictures))
+    return planes.contiguous(memory_format=torch.channels_last)
+
+
+@njit(cache=True)
+def _fill_planes(planes: Array, colour: Array, depth: Array, log: Array, height: Array) -> None:
+    one, steepness = np.float32(1), np.float32(12)
+    for v in range(SIZE):
+        for u in range(SIZE):
+            for k in range(3):
+                planes[k, v, u] = colour[v, u, k] / 64 - 2
+            if not depth[v, u] > 0:
+                planes[3, v, u] = 1
+                continue
+            planes[4, v, u] = log[v, u] - one
+            if v and depth[v - 1, u] > 0:
+                planes[5, v, u] = steepness * (log[v, u] - log[v - 1, u])
+            if u and depth[v, u - 1] > 0:
+                planes[6, v, u] = steepness * (log[v, u] - log[v, u - 1])
+            planes[7, v, u] = (height[v, u] - one) * 1.5
+
+
+def _layer(inputs: int, outputs: int, kernel: int, stride: int = 1) -> nn.Sequential:
+    convolution = nn.Conv2d(inputs, outputs, kernel, stride, (kernel - stride) // 2, bias=False)
+    return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
+
+
+class Segmenter(nn.Module):
+    def __init__(self, widths: Sequence[int] = (48, 96, 160)) -> None:
+        super().__init__()
+        fine, middle, coarse = widths
+        self.fine = nn.Sequential(_layer(8, fine, 4, 4), _layer(fine, fine, 3))
+        self.middle = nn.Sequential(_layer(fine, middle, 2, 2), _layer(middle, middle, 3))
+        self.coarse = nn.Sequential(
+            _layer(middle, coarse, 2, 2), _layer(coarse, coarse, 3), _layer(coarse, middle, 1)
+        )
+        self.middle_up = nn.Sequential(_layer(middle, middle, 3), _layer(middle, fine, 1))
+        self.fine_up = nn.Sequential(
+            _layer(2 * fine, 2 * fine, 1), nn.Conv2d(2 * fine, 4 * len(LABELS), 1)
+        )
+        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+    def forward(self, planes: Tensor) -> Tensor:
+        """(B, 32, 32, len(LABELS)) logits."""
+        fine = self.fine(planes)
+        middle = self.middle(fine)
+        middle = self.middle_up(
+            middle + functional.interpolate(self.coarse(middle), scale_factor=2)
+        )
+        blocks = self.fine_up(torch.cat([fine, functional.interpolate(middle, scale_factor=2)], 1))
+        blocks = blocks.permute(0, 2, 3, 1).unflatten(-1, (2, -1))
+        return blocks.transpose(2, 3).reshape(len(planes), SIZE // 2, SIZE // 2, len(LABELS))
+
+    def infer(self, planes: Tensor) -> tuple[Tensor]:
+        """The probabilities."""
+        return (self(planes.contiguous(memory_format=torch.channels_last)).float().softmax(3),)
+
+    def look(
+        self, frames: Sequence[Frame], cameras: Sequence[Camera], run: Runner = run_plain
+    ) -> list[View]:
+        pictures = [sample_picture(*pair) for pair in zip(frames, cameras, strict=True)]
+        [labels] = run(self, {"planes": picture_planes(pictures)})
+        return [View(*pair) for pair in zip(pictures, labels, strict=True)]

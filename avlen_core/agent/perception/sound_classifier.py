@@ -1,0 +1,40 @@
+"""What makes a sound, from one second of its spectrogram."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import torch
+from torch import Tensor, nn
+
+from avlen_core.audio.features import BANDS
+from avlen_core.categories import CATEGORIES
+
+_DYNAMIC_RANGE_DB = 50.0
+_STRIDES = ((1, 2), (2, 2), (2, 2), (1, 1), (2, 2))
+
+
+class SoundClassifier(nn.Module):
+    """Its convolutions run along frequency too, so a sound keeps its pattern at another pitch."""
+
+    def __init__(self, widths: Sequence[int] = (16, 32, 48, 64, 96)) -> None:
+        super().__init__()
+        self.layers = nn.Sequential()
+        for (inputs, outputs), stride in zip(pairwise([3, *widths]), _STRIDES, strict=True):
+            convolution = nn.Conv2d(inputs, outputs, 3, stride, 1, bias=False)
+            self.layers.append(nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU()))
+        self.decide = nn.Sequential(nn.Dropout(0.2), nn.Linear(2 * widths[-1], len(CATEGORIES)))
+
+    def forward(self, level: Tensor) -> Tensor:
+        """(B, len(CATEGORIES)) logits, from (B, BANDS, FRAMES) levels in dB."""
+        relative = (level - level.amax((1, 2), keepdim=True)).clamp(min=-_DYNAMIC_RANGE_DB) / 12 + 2
+        change = 2 * (relative - relative.mean(2, keepdim=True))
+        pitch = torch.linspace(-1, 1, BANDS, device=level.device)[:, None].expand_as(level)
+        planes = torch.stack([relative, change, pitch], 1)
+        hidden = self.layers(planes.contiguous(memory_format=torch.channels_last)).flatten(2)
+        return self.decide(torch.cat([hidden.mean(2), hidden.amax(2)], 1)).float()
+
+    def infer(self, level: Tensor) -> tuple[Tensor]:
+        """The probabilities."""
+        return (self(level).softmax(1),)

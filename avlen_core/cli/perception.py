@@ -1,0 +1,94 @@
+"""The verbs that run the agent's perception on a recording: listen and replay."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from avlen_core.choices import SPACINGS
+from avlen_core.cli import parsing
+from avlen_core.errors import UserError
+from avlen_core.terminal import printable
+
+if TYPE_CHECKING:
+    from avlen_core.agent.perception.recordings import Location
+
+
+def add_verbs(verbs: parsing.Verbs) -> None:
+    listen = parsing.add_verb(verbs, "listen", _listen, "Locate the sound in stereo recordings.")
+    listen.add_argument(
+        "files", nargs="+", metavar="FILE", help="WAV, FLAC, Ogg or MP3; left ear first"
+    )
+    replay = parsing.add_verb(
+        verbs, "replay", _replay, "Run the agent's perception over a rosbag2, as a video."
+    )
+    add = replay.add_argument
+    add("bag", type=parsing.path, metavar="BAG", help="its folder, or its MCAP or SQLite file")
+    add(
+        "--out", type=parsing.path, default="replay.mp4", metavar="FILE", help="default: replay.mp4"
+    )
+    add("--config", type=parsing.path, metavar="FILE", help="the robot's YAML file")
+    add("--category", help="what to listen for, such as sink (default: any sound)")
+    for parser in (listen, replay):
+        parser.add_argument(
+            "--spacing",
+            type=parsing.between(*SPACINGS),
+            metavar="METRES",
+            help="between two bare microphones (default: the ears of a head)",
+        )
+        parsing.add_checkpoint(parser)
+
+
+def _listen(arguments: Namespace) -> None:
+    from avlen_core.agent import Checkpoint
+    from avlen_core.agent.perception.recordings import locate
+    from avlen_core.audio.joint_stereo import with_delay_restored
+    from avlen_core.audio.resampling import is_lossy, read_audio
+    from avlen_core.types import Ears
+
+    checkpoint = Checkpoint.load(arguments.checkpoint, needed=["listener", "recogniser"])
+    ears, found = Ears(arguments.spacing), []
+    for file in arguments.files:
+        audio = read_audio(parsing.path(file))
+        if len(audio) != 2:
+            kind = "is mono" if len(audio) == 1 else f"has {len(audio)} channels"
+            raise UserError(f"{file} {kind}: a direction takes two channels, left then right")
+        if is_lossy(parsing.path(file)):
+            audio = with_delay_restored(audio, ears)
+        found.append((file, locate(audio, ears, checkpoint)))
+    lines = [f"{printable(file)}: {_in_words(location)}" for file, location in found]
+    rows = [{"file": file, **location._asdict()} for file, location in found]
+    parsing.show(arguments, rows, "\n".join(lines))
+
+
+def _in_words(location: Location) -> str:
+    if location.bearing_deg is None:
+        return "nothing audible"
+    side = "left" if location.bearing_deg > 0 else "right"
+    way = f"{abs(location.bearing_deg):.0f} degrees to the {side}"
+    return f"{location.category}, {way}, about {location.distance_m} m away"
+
+
+def _replay(arguments: Namespace) -> None:
+    from avlen_core.agent import Agent
+    from avlen_core.evaluation.benchmark import use_one_thread
+    from avlen_core.evaluation.video.bag_replay import BagReplay, has_frames
+    from avlen_core.evaluation.video.writer import check_video_path, write_pictures
+    from avlen_core.robot.bags import Bag
+    from avlen_core.robot.config import RobotConfig
+
+    check_video_path(arguments.out)
+    use_one_thread()
+    bag, file = Bag(arguments.bag), arguments.config
+    config = RobotConfig.read(file) if file else RobotConfig(use_tf=has_frames(bag))
+    # A recorder's clock need not be the robot's.
+    spacing = arguments.spacing or config.microphone_spacing
+    config = replace(config, microphone_spacing=spacing, max_stamp_error=0.0)
+    replay = BagReplay(bag, Agent.load(arguments.checkpoint), config, arguments.category)
+    write_pictures(arguments.out, replay)
+    found = replay.summary
+    text = f"{found['audible_seconds']} of {found['seconds']} seconds had a sound."
+    if found["goal"]:
+        text += f" Its likeliest source: {found['category']}, at {tuple(found['goal'])} m."
+    parsing.show(arguments, found, f"{text}\nVideo: {arguments.out}")

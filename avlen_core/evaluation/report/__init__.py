@@ -1,0 +1,1 @@
+"""`avlen report`: the paper's experiments, as Markdown with plots."""

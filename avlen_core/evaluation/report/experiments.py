@@ -1,0 +1,63 @@
+"""The runs behind the report. Each is kept on disk, so that a report can be resumed."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from avlen_core.agent.checkpoint import SHIPPED
+from avlen_core.evaluation.benchmark import evaluate, read_results, write_results
+from avlen_core.evaluation.metrics import Record
+from avlen_core.evaluation.trial import Settings
+
+
+@dataclass(frozen=True)
+class Experiments:
+    """Every run plays the same episodes from the first on, so any two can be paired."""
+
+    folder: Path
+    base: Settings
+    episodes: int
+    """For the headline runs."""
+    few_episodes: int
+    recordings: Path | None = None
+    workers: int = 1
+
+    def run(self, episodes: int, **changes: Any) -> list[Record]:
+        settings = replace(self.base, **changes)
+        if settings.budget == 0 or settings.feedback == "none":
+            settings = replace(settings, feedback="none", trigger=self.base.trigger, budget=0)
+        words = [
+            settings.split,
+            settings.feedback,
+            settings.trigger,
+            settings.budget,
+            settings.control,
+        ]
+        name = "-".join(str(word) for word in words if word is not None)
+        path = self.folder / "records" / f"{name}-{self._fingerprint(settings)}.json"
+        records = read_results(path) if path.exists() else []
+        if len(records) < episodes:
+            records += evaluate(settings, range(len(records), episodes), self.workers, name)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            write_results(path, asdict(settings), records)
+        return records[:episodes]
+
+    @cached_property
+    def _weights(self) -> dict[str, str]:
+        files = sorted((self.base.checkpoint or SHIPPED).glob("*.*"))
+        return {f.stem: hashlib.sha256(f.read_bytes()).hexdigest() for f in files if f.is_file()}
+
+    def _fingerprint(self, settings: Settings) -> str:
+        """Changes with whatever the run's outcome depends on, so that no stale run is reused."""
+        unused = {"asker"} if settings.trigger != "learned" or not settings.budget else set()
+        unused |= {"follower", "speaker"} if settings.feedback != "language" else set()
+        weights = {name: digest for name, digest in self._weights.items() if name not in unused}
+        clips = sorted(settings.sounds.glob("*/*")) if settings.sounds else []
+        sounds = [(clip.parent.name, clip.name, clip.stat().st_size) for clip in clips]
+        identity = json.dumps([weights, sounds, settings.seed, settings.validation])
+        return hashlib.sha256(identity.encode()).hexdigest()[:8]

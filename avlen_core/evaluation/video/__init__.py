@@ -1,0 +1,1 @@
+"""Videos of episodes and of recordings."""

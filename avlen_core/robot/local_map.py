@@ -1,0 +1,180 @@
+"""The obstacles near the robot, remembered because a camera is blind to the sides and up close."""
+
+from __future__ import annotations
+
+import math
+from functools import lru_cache
+
+import numpy as np
+from numba import njit
+
+from avlen_core.types import Array, Camera, Pose
+
+_RANGE = 4.5
+_COLUMNS = 96
+_VOXEL = (0.04, 0.04, 0.3)
+_WRAP = 256
+_LAYERS = 8
+_BLIND = 0.35
+_DROP_MARK = 0.15
+_LEAST_VALID = 0.03
+_ANGLES = np.radians(np.arange(90))
+_kernel = njit(cache=True, fastmath=True, error_model="numpy")
+
+
+class LocalMap:
+    """Points are in the odometry frame. What is above `height` is no obstacle."""
+
+    def __init__(self, radius: float, height: float) -> None:
+        self._radius, self._height = radius, height
+        self._taken = np.zeros((_WRAP, _WRAP, _LAYERS), bool)
+        self.updates = 0
+        self.forget()
+
+    def forget(self) -> None:
+        self._seen, self._scanned = np.zeros((0, 3)), np.zeros((0, 2))
+        self._squareness = np.zeros(len(_ANGLES))
+        self._blinded = False
+
+    @property
+    def points(self) -> Array:
+        """(N, 2)"""
+        return np.concatenate([self._seen[:, :2], self._scanned])
+
+    def add_depth(self, depth: Array, camera: Camera, pose: Pose) -> None:
+        """`depth` is (H, W) metres, taken with the robot at `pose`."""
+        stride, rays, optics = _coarse(camera)
+        depth = np.nan_to_num(depth[::stride, ::stride].astype(float), posinf=0.0, neginf=0.0)
+        eye = np.array(pose.then(camera.offset))
+        fresh = _obstacles(depth, rays, eye, camera.mount_height, self._height)
+        kept = self._seen[_still_there(self._seen, depth, eye, optics)]
+        self._seen = _thinned(np.concatenate([fresh, kept]), self._taken)
+        self._blinded = (depth > 0).mean() < _LEAST_VALID
+        self.updates += 1
+
+    def add_scan(self, points: Array, pose: Pose) -> None:
+        """(N, 2) in the robot's frame. They replace the last scan's."""
+        ranges = np.hypot(*points.T)
+        # What is within the robot's own outline is the robot.
+        outside = points[(ranges > self._radius - 0.02) & (ranges < _RANGE)]
+        self._scanned = np.stack(pose.to_world(*outside.T), axis=1)
+
+    def free_ahead(self, pose: Pose, margin: float) -> float:
+        """Metres that the robot can drive straight on before it is within `margin` of a point.
+
+        A picture with next to no depth means that something is right before the lens.
+        """
+        if self._blinded:
+            return 0.0
+        return _free_ahead(self.points, np.array(pose), self._radius, margin)
+
+    def wall_direction(self) -> float | None:
+        """Radians, within a quarter turn. None where nothing straight has been seen.
+
+        Each call adds what is in view to the fading evidence of earlier calls.
+        """
+        sharpness = _sharpness(self.points)
+        self._squareness = 0.6 * self._squareness + sharpness / max(np.median(sharpness), 1.0)
+        scores, best = self._squareness, int(self._squareness.argmax())
+        if scores[best] <= 1.2 * np.median(scores):
+            return None
+        before, peak, after = scores.take([best - 1, best, best + 1], mode="wrap")
+        return math.radians(best + (before - after) / (2 * (before - 2 * peak + after) - 1e-9))
+
+
+@lru_cache(maxsize=4)
+def _coarse(camera: Camera) -> tuple[int, Array, Array]:
+    """The stride that thins a picture out, with the rays and the optics of what is left."""
+    stride = -(-camera.width // _COLUMNS)
+    intrinsics = np.array([camera.fx, camera.fy, camera.cx, camera.cy]) / stride
+    rays = camera.rays()[:, ::stride, ::stride].astype(float, "C")
+    return stride, rays, np.append(intrinsics, (camera.mount_height, camera.pitch))
+
+
+@_kernel
+def _obstacles(depth: Array, rays: Array, eye: Array, mount_height: float, top: float) -> Array:
+    points, count = np.empty((depth.size, 3)), 0
+    cos, sin = math.cos(eye[2]), math.sin(eye[2])
+    for v in range(depth.shape[0]):
+        for u in range(depth.shape[1]):
+            d = depth[v, u]
+            z = mount_height + d * rays[2, v, u]
+            # The allowance grows with distance, as an error of pitch does.
+            allowance = 0.04 + 0.02 * d
+            if d > 0 and z < -2 * allowance:
+                # Stairs down: mark where the floor should have been.
+                d, z = -mount_height / rays[2, v, u], _DROP_MARK
+            if 0 < d < _RANGE and allowance < z < top + 0.03:
+                forward, left = d * rays[0, v, u], d * rays[1, v, u]
+                points[count, 0] = eye[0] + cos * forward - sin * left
+                points[count, 1] = eye[1] + sin * forward + cos * left
+                points[count, 2] = z
+                count += 1
+    return points[:count]
+
+
+@_kernel
+def _still_there(points: Array, depth: Array, eye: Array, optics: Array) -> Array:
+    """False for the points that are far behind, or that the camera now sees through."""
+    fx, fy, cx, cy, mount_height, pitch = optics
+    cos, sin, level, down = math.cos(eye[2]), math.sin(eye[2]), math.cos(pitch), math.sin(pitch)
+    kept = np.ones(len(points), np.bool_)
+    for k in range(len(points)):
+        dx, dy, up = points[k, 0] - eye[0], points[k, 1] - eye[1], points[k, 2] - mount_height
+        forward = cos * dx + sin * dy
+        along = level * forward - down * up
+        if dx * dx + dy * dy > _RANGE**2:
+            kept[k] = False
+        elif along > _BLIND:
+            u = round(cx - fx * (cos * dy - sin * dx) / along)
+            v = round(cy - fy * (down * forward + level * up) / along)
+            if 0 < u < depth.shape[1] - 1 and 0 < v < depth.shape[0] - 1 and depth[v, u] > 0:
+                kept[k] = False
+                for row in range(v - 1, v + 2):
+                    for column in range(u - 1, u + 2):
+                        kept[k] |= 0 < depth[row, column] < along + 0.02 + 0.01 * along**2
+    return kept
+
+
+@_kernel
+def _thinned(points: Array, taken: Array) -> Array:
+    """The first point of each voxel. `taken` is scratch space, and is left clear."""
+    voxels = np.empty((len(points), 3), np.int64)
+    first = np.zeros(len(points), np.bool_)
+    for k in range(len(points)):
+        for axis in range(3):
+            voxels[k, axis] = math.floor(points[k, axis] / _VOXEL[axis]) % taken.shape[axis]
+        i, j, layer = voxels[k]
+        first[k], taken[i, j, layer] = not taken[i, j, layer], True
+    for i, j, layer in voxels:
+        taken[i, j, layer] = False
+    return points[first]
+
+
+@_kernel
+def _free_ahead(points: Array, pose: Array, radius: float, margin: float) -> float:
+    cos, sin, free = math.cos(pose[2]), math.sin(pose[2]), _RANGE
+    for x, y in points:
+        dx, dy = x - pose[0], y - pose[1]
+        forward, left = cos * dx + sin * dy, abs(cos * dy - sin * dx)
+        # A wall that is already close at the side must not pin the robot to the spot.
+        reach = radius + (margin if forward > radius / 2 else 0.0)
+        if forward > 0.02 and left < reach:
+            free = min(free, forward - math.sqrt(reach**2 - left**2))
+    return free
+
+
+@_kernel
+def _sharpness(points: Array) -> Array:
+    """For each of _ANGLES, how tightly the points crowd into lines along it and across it."""
+    scores = np.zeros(len(_ANGLES))
+    for index, angle in enumerate(_ANGLES):
+        cos, sin = math.cos(angle) / 0.05, math.sin(angle) / 0.05
+        counts = np.zeros((2, _WRAP))
+        for x, y in points:
+            for axis, place in enumerate((cos * x + sin * y, cos * y - sin * x)):
+                whole = math.floor(place)
+                counts[axis, whole % _WRAP] += 1 - (place - whole)
+                counts[axis, (whole + 1) % _WRAP] += place - whole
+        scores[index] = (counts**2).sum()
+    return scores

@@ -1,0 +1,1 @@
+"""Synthesised sounds, and how sound crosses a house."""

@@ -1,0 +1,131 @@
+"""Placing objects in a room so that it can still be crossed."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from avlen_core.sim.graph import UNREACHABLE, hops, lay_grid
+from avlen_core.sim.house.floorplan import HALF_WALL, Floorplan, Rectangle
+from avlen_core.sim.house.furniture import CONTENTS, FREE_STANDING, MODELS, ON_OUTER_WALLS, Part
+from avlen_core.sim.house.solids import Extent
+
+_TRIES = 12
+_GAP = 0.2
+_DOORWAY_CLEARANCE = 0.8
+
+
+class Placement(NamedTuple):
+    category: str
+    parts: list[Part]
+    extents: list[Extent]
+    """Each part's bounding box in the house's frame."""
+    footprint: Rectangle
+
+    @property
+    def centre(self) -> tuple[float, float, float]:
+        x0, y0, x1, y1 = self.footprint
+        return (x0 + x1) / 2, (y0 + y1) / 2, sum(self._heights) / 2
+
+    @property
+    def height(self) -> float:
+        return self._heights[1] - self._heights[0]
+
+    @property
+    def _heights(self) -> tuple[float, float]:
+        return min(e[2] for e in self.extents), max(e[5] for e in self.extents)
+
+
+def furnish(plan: Floorplan, index: int, rng: np.random.Generator) -> list[Placement]:
+    """Draw the contents of room `index`. What finds no place is left out."""
+    room = plan.rooms[index]
+    inside = _grown(room.bounds, -HALF_WALL)
+    entries = [
+        door.point(-0.5 if door.rooms[0] == index else 0.5) for door in plan.doorways_of_room[index]
+    ]
+    taken = [_grown((x, y, x, y), _DOORWAY_CLEARANCE - _GAP) for x, y in entries]
+    placed: list[Placement] = []
+    for category, chance in CONTENTS[room.kind].items():
+        if rng.random() >= chance:
+            continue
+        models = MODELS[category]
+        parts = models[rng.integers(len(models))]
+        for _ in range(_TRIES):
+            placement, behind = propose(category, parts, inside, rng)
+            footprint = placement.footprint
+            if (
+                _contains(_grown(inside, 1e-6), footprint)
+                and not any(_overlap(_grown(footprint, _GAP), other) for other in taken)
+                and not (category in ON_OUTER_WALLS and _is_indoors(behind, plan))
+                and _crossable(room.cells, [*(p.footprint for p in placed), footprint], entries)
+            ):
+                placed.append(placement)
+                taken.append(footprint)
+                break
+    return placed
+
+
+def propose(
+    category: str, parts: list[Part], inside: Rectangle, rng: np.random.Generator
+) -> tuple[Placement, Rectangle]:
+    """A random size and place with its back to one wall, and the strip behind that wall."""
+    side, flip, along, away, *size = rng.random(7).tolist()
+    axis, far = divmod(int(side * 4), 2)
+    wide, deep, tall = (0.88 + 0.24 * draw for draw in size)
+    wide *= 1 if flip < 0.5 else -1
+    facing = -1 if far else 1
+    wall = inside[axis + 2 * far]
+    depth = deep * max(part.out[1] for part in parts)
+    half_width = abs(wide) * max(abs(edge) for part in parts for edge in part.across)
+    low, high = inside[1 - axis] + half_width, inside[3 - axis] - half_width
+    middle = low + along * (high - low)
+    back = wall
+    if category in FREE_STANDING:
+        back += facing * away * (inside[axis + 2] - inside[axis] - depth) / 2
+
+    def rectangle(out: list[float], across: list[float]) -> Rectangle:
+        x, y = (sorted(out), sorted(across)) if axis == 0 else (sorted(across), sorted(out))
+        return x[0], y[0], x[1], y[1]
+
+    extents: list[Extent] = []
+    for part in parts:
+        x0, y0, x1, y1 = rectangle(
+            [back + facing * deep * edge for edge in part.out],
+            [middle + wide * edge for edge in part.across],
+        )
+        extents.append((x0, y0, tall * part.up[0], x1, y1, tall * part.up[1]))
+    x0s, y0s, _, x1s, y1s, _ = zip(*extents, strict=True)
+    behind = rectangle(
+        [wall - facing * 0.3, wall - facing * 0.4], [middle - half_width, middle + half_width]
+    )
+    return Placement(category, parts, extents, (min(x0s), min(y0s), max(x1s), max(y1s))), behind
+
+
+def _crossable(
+    cells: tuple[int, int, int, int], obstacles: list[Rectangle], entries: list[tuple[float, float]]
+) -> bool:
+    """Whether every entry, and all of the open floor, can be reached from the first entry."""
+    x0, y0, x1, y1 = cells
+    neighbours = lay_grid(x0, y0, x1 - x0, y1 - y0, np.array(obstacles))
+    nodes = np.array([(int(x) - x0) * (y1 - y0) + int(y) - y0 for x, y in entries])
+    reached = hops(neighbours, nodes[:1]) < UNREACHABLE
+    open_floor = (neighbours >= 0).any(axis=1)
+    return bool(reached[nodes].all() and (reached == open_floor).all())
+
+
+def _is_indoors(box: Rectangle, plan: Floorplan) -> bool:
+    overlaps = (plan.bounds[:, 2:] > box[:2]) & (plan.bounds[:, :2] < box[2:])
+    return bool(overlaps.all(axis=1).any())
+
+
+def _grown(box: Rectangle, margin: float) -> Rectangle:
+    return box[0] - margin, box[1] - margin, box[2] + margin, box[3] + margin
+
+
+def _overlap(a: Rectangle, b: Rectangle) -> bool:
+    return a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3]
+
+
+def _contains(outer: Rectangle, inner: Rectangle) -> bool:
+    return all(outer[k] <= inner[k] and inner[k + 2] <= outer[k + 2] for k in (0, 1))

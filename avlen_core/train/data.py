@@ -1,0 +1,121 @@
+"""What training episodes are made of, and the endless stream of them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+
+from avlen_core.agent.language.dialogue_log import LoggedExchange
+from avlen_core.categories import CATEGORIES, UNKNOWN
+from avlen_core.errors import UserError
+from avlen_core.sim.audio.synthesis import normalised
+from avlen_core.sim.conditions import random_conditions
+from avlen_core.sim.episodes import Episode
+from avlen_core.sim.hrtf import Hrtf, read_sofa
+from avlen_core.sim.sounds import MixedSounds, RecordedSounds, SoundBank, SynthesisedSounds
+from avlen_core.sim.world import Draw, Houses, World
+from avlen_core.train.language.pairs import Pair
+from avlen_core.types import Array
+
+_BARREN_DRAWS = 2000
+
+
+@dataclass(frozen=True)
+class TrainingData:
+    sounds: SoundBank = field(default_factory=lambda: SynthesisedSounds(heard=True))
+    measured_ears: tuple[Hrtf, ...] = ()
+    world: World = field(default_factory=Houses)
+    pairs: Sequence[Pair] = ()
+    """People's instructions, for πl and the speaker."""
+    dialogue: Sequence[LoggedExchange] = ()
+    """What the robot was told, for πl."""
+
+    @classmethod
+    def with_files(
+        cls, sounds: Path | None, ears: Sequence[Path], world: World | None = None
+    ) -> TrainingData:
+        """The built-in sounds and ears, with a folder of recordings and SOFA files mixed in."""
+        world = world or Houses()
+        if ears and not world.takes_any_rig:
+            raise UserError("measured ears need the built-in back end and acoustics")
+        bank: SoundBank = SynthesisedSounds(heard=True)
+        if own := world.training_sounds():
+            if sounds:
+                raise UserError("SoundSpaces data has its own sounds, so no others can be given")
+            bank = MixedSounds(bank, own)
+        if sounds:
+            bank = MixedSounds(bank, RecordedSounds(sounds))
+        return cls(bank, tuple(read_sofa(path) for path in ears), world)
+
+    def in_houses(self) -> TrainingData:
+        """For stages that need what only generated houses have: labels for every pixel."""
+        return replace(self, world=Houses())
+
+    def searches(self, rng: np.random.Generator, per_house: int) -> Iterator[Episode]:
+        """The episodes that policies train on."""
+        return self.episodes(rng, per_house, ideal_share=0.55, muddled_share=0.25)
+
+    def episodes(
+        self,
+        rng: np.random.Generator,
+        per_house: int,
+        ideal_share: float,
+        muddled_share: float = 0.0,
+    ) -> Iterator[Episode]:
+        """Episodes in ever new houses. The share `ideal_share` has the benchmark's sensors.
+
+        In the share `muddled_share` the target is hard to recognise, as real sounds often are.
+        """
+        chances = 0.22 * self.world.has_distractors, 0.04, 0.08, 0.1, ideal_share
+
+        def varied(draw: Draw) -> Episode | None:
+            distractor, unknown, brief, named, ideal = rng.random(len(chances)) < chances
+            episode = draw(self.sounds, bool(distractor), unknown and not distractor)
+            if episode is None:
+                return None
+            target, *others = episode.sources
+            if brief:
+                target = target._replace(seconds=int(rng.integers(1, 4)))
+            if muddled_share and not others and rng.random() < muddled_share:
+                target = target._replace(clip=self._muddled(target.clip, rng))
+            named = rng.random() < 0.9 if distractor else named and episode.category != UNKNOWN
+            if not ideal and self.world.takes_any_rig:
+                episode = replace(episode, conditions=random_conditions(rng, self.measured_ears))
+            return replace(episode, sources=(target, *others), names_category=bool(named))
+
+        return self._stream(rng, per_house, varied)
+
+    def _stream(
+        self, rng: np.random.Generator, per_house: int, make: Callable[[Draw], Episode | None]
+    ) -> Iterator[Episode]:
+        barren = 0
+        while barren < _BARREN_DRAWS:
+            draw = self.world.visit(rng)
+            for _ in range(per_house * self.world.episodes_a_visit):
+                barren += 1
+                if episode := make(draw):
+                    barren = 0
+                    yield episode
+        raise UserError(
+            "the scenes give no episodes to train on: `avlen check` shows what they have"
+        )
+
+    def _muddled(self, clip: Array, rng: np.random.Generator) -> Array:
+        """The clip, under two of other categories at about its level."""
+        others = (self.sounds.draw(category, rng) for category in rng.choice(CATEGORIES, 2))
+        return normalised(
+            clip + sum(np.resize(x, len(clip)) * rng.uniform(0.5, 1.5) for x in others)
+        )
+
+
+@dataclass(frozen=True)
+class BenchmarkData(TrainingData):
+    """Searches as the benchmark has them, all with a distractor or all without."""
+
+    distractors: bool = False
+
+    def searches(self, rng: np.random.Generator, per_house: int) -> Iterator[Episode]:
+        return self._stream(rng, per_house, lambda draw: draw(self.sounds, self.distractors, False))

@@ -1,0 +1,87 @@
+"""`default`'s value function. It reads the simulator's truth, and is no part of the agent."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+from torch import Tensor, nn
+
+from avlen_core.agent.default.memory import SCALARS
+from avlen_core.agent.mapping.ego_grid import RADIUS, SIDE
+from avlen_core.train.engine.ppo import Learner, PpoConfig
+from avlen_core.train.engine.rollouts import RolloutConfig, RolloutStep
+from avlen_core.types import Action, Array
+
+_VALUE_SCALE = 10.0
+_FEATURES = 15 + len(Action) + SCALARS
+
+
+def goal_places(step: RolloutStep) -> Array:
+    """(SIDE * SIDE,) true where STOP would succeed. Places beyond the lattice go to its rim."""
+    memory, episode = step.search.memory, step.environment.episode
+    places = np.zeros((SIDE, SIDE), bool)
+    for point in episode.scene.graph.points[episode.goal.view_points]:
+        ahead = step.environment.pose.to_local(*point)
+        places[memory.ego_grid.place(*memory.pose.to_world(*ahead))] = True
+    return places.ravel()
+
+
+def critic_features(step: RolloutStep, proposed: Array) -> Array:
+    """`proposed` is (4,) the chance of each action that πg may take here."""
+    search, environment, output = step
+    chances = np.exp(output.goal)
+    right = float(chances @ goal_places(step))
+    distances, metres = search.memory.ego_grid.distances.ravel(), environment.distance
+    seconds_left = environment.episode.sources[0].seconds - environment.steps
+    best = environment.episode.paths.best_actions(environment.state)
+    features = [
+        metres == 0,
+        metres / 10,
+        math.exp(-metres / 3),
+        2 * right,
+        math.log(right + 1e-3) / 3 + 1,
+        2 * chances[RADIUS * SIDE + RADIUS],
+        2 * chances.max(),
+        min(float(chances @ distances), 50) / 10,
+        min(distances[chances.argmax()], 50) / 10,
+        np.clip(seconds_left, 0, 30) / 10,
+        environment.steps / RolloutConfig.step_limit,
+        search.queries_left > 0,
+        search.queries_left / 2,
+        proposed[best].sum(),
+        2 * proposed[Action.STOP] * (metres > 0),
+    ]
+    return np.concatenate([features, proposed, output.inputs["scalars"]], dtype="f4")
+
+
+class Critic(nn.Module):
+    def __init__(self, width: int = 96) -> None:
+        super().__init__()
+        self.layers = nn.Sequential(
+            nn.Linear(_FEATURES, width),
+            nn.SiLU(),
+            nn.Linear(width, width),
+            nn.SiLU(),
+            nn.Linear(width, 1),
+        )
+
+    def forward(self, truth: Tensor) -> Tensor:
+        value: Tensor = self.layers(truth)[:, 0].float() * _VALUE_SCALE
+        return value
+
+
+class LearnerWithCritic(Learner):
+    """A policy with no critic of its own, beside a `Critic`."""
+
+    def __init__(self, policy: nn.Module) -> None:
+        super().__init__(policy)
+        self.critic = Critic()
+
+    @property
+    def parts(self) -> list[nn.Module]:
+        return [self.policy, self.critic]
+
+    def rates(self, settings: PpoConfig, fraction: float) -> list[float | None]:
+        acting = fraction >= settings.critic_warm_up
+        return [settings.learning_rate * acting, settings.critic_rate]

@@ -1,0 +1,1 @@
+"""What every preset's stages share: the trainer, workers, rollouts, PPO and imitation."""

@@ -1,0 +1,79 @@
+"""DAgger: πg walks, and learns the shortest path's move for each place that it comes to."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from avlen_core.train.engine.rollouts import RolloutCollector, RolloutConfig, RolloutStep
+from avlen_core.train.engine.supervised import train_supervised
+from avlen_core.train.engine.trainer import Job, Trainer
+from avlen_core.types import Action, Array
+
+Example = dict[str, Array]
+
+
+@dataclass(frozen=True)
+class ImitationConfig:
+    learning_rate: float = 2e-3
+    batch: int = 64
+    replay: int = 60_000
+    teacher_until: float = 0.06
+    """Share of the budget over which the teacher hands the walking to πg."""
+
+
+class ImitationLearner(Protocol):
+    policy: nn.Module
+
+    @property
+    def parts(self) -> Sequence[nn.Module]:
+        """What of `policy` learns. Each part's gradient is clipped on its own."""
+
+    def example(self, step: RolloutStep) -> Example: ...
+
+    def attempt(self, examples: Sequence[Example]) -> tuple[Tensor, Tensor]:
+        """Logits of the actions, and the loss of the goal estimate."""
+
+
+def imitate(
+    job: Job, learner: ImitationLearner, make_collector: Callable[[Trainer], RolloutCollector]
+) -> None:
+    settings = job.tuned(ImitationConfig())
+    outcomes: dict[str, float] = {}
+
+    def batches(trainer: Trainer) -> Iterator[list[Example]]:
+        collector, rng = make_collector(trainer), trainer.rng
+        replay: deque[Example] = deque(maxlen=settings.replay)
+        while True:
+            actions = []
+            for step, action in collector.observe():
+                if action is None:
+                    environment = step.environment
+                    best = environment.episode.paths.best_actions(environment.state)
+                    replay.append({**learner.example(step), "best": np.isin(list(Action), best)})
+                    own = collector.model.draw(step.output.raw_logits, rng)
+                    led = trainer.fraction < rng.random() * settings.teacher_until
+                    action = step.with_true_advice(best[0] if led else own, rng)
+                actions.append(action)
+            collector.step(actions)
+            outcomes.update(collector.figures())
+            yield [replay[k] for k in rng.integers(len(replay), size=settings.batch)]
+
+    def losses(examples: list[Example]) -> dict[str, Tensor]:
+        logits, placing = learner.attempt(examples)
+        best = torch.from_numpy(np.stack([x["best"] for x in examples])).to(logits.device)
+        # Where paths tie, any of the teacher's actions is right.
+        acting = -logits.log_softmax(1).masked_fill(~best, -1e4).logsumexp(1).mean()
+        figures = {name: torch.tensor(value) for name, value in outcomes.items()}
+        return {"loss": acting + placing, "action": acting, "goal": placing, **figures}
+
+    cost = job.tuned(RolloutConfig()).environments
+    train_supervised(
+        job, learner.policy, batches, losses, settings.learning_rate, cost, learner.parts
+    )

@@ -1,0 +1,187 @@
+"""What every stage shares: its budget, optimiser, curves, saving and resuming."""
+
+from __future__ import annotations
+
+import math
+import pickle
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+import torch
+from torch import Tensor, nn
+from torch.utils.tensorboard import SummaryWriter
+from tqdm import tqdm
+
+from avlen_core.errors import UserError
+from avlen_core.files import replacing
+from avlen_core.sim.seeds import Stream, generator
+from avlen_core.train.engine.distributed import Workers
+
+STATE_FORMAT = 1
+_SAVE_EVERY_SECONDS = 60
+_CURVE_POINTS = 400
+
+Settings = TypeVar("Settings")
+
+
+@dataclass(frozen=True)
+class OptimizerConfig:
+    """AdamW's settings. A `grad_norm` of 0 is no limit."""
+
+    schedule: str = "trapezoid"
+    weight_decay: float = 0.02
+    eps: float = 1e-8
+    grad_norm: float = 2.0
+
+    def share_of_rate(self, fraction: float) -> float:
+        if self.schedule == "trapezoid":
+            return min(0.02 + fraction / 0.02, 1.0, 2 * (1 - fraction))
+        return (1 + math.cos(math.pi * fraction)) / 2 if self.schedule == "cosine" else 1.0
+
+
+@dataclass(frozen=True)
+class Job:
+    """One stage's share of a training run."""
+
+    name: str
+    folder: Path
+    budget: int
+    """Environment steps or training examples, summed over all workers."""
+    publish: Callable[[], None]
+    """Writes the network's weights into the checkpoint."""
+    seed: int = 0
+    bfloat16: bool = False
+    workers: Workers = field(default_factory=Workers)
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    """The stage's part of the recipe."""
+
+    def tuned(self, defaults: Settings) -> Settings:
+        """A dataclass, with the recipe's value for each field that the recipe names."""
+        given = {name: value for name, value in self.settings.items() if name in vars(defaults)}
+        return replace(defaults, **given)  # type: ignore[type-var]
+
+    def autocast(self) -> AbstractContextManager[Any]:
+        return torch.autocast(self.workers.device.type, torch.bfloat16, enabled=self.bfloat16)
+
+    @property
+    def state_file(self) -> Path:
+        return self.folder / "state" / f"{self.name}.pt"
+
+    def state(self) -> dict[str, Any]:
+        """What was last saved: "done", and after the first save "network" and "optimiser"."""
+        if not self.state_file.exists():
+            return {"done": 0}
+        try:
+            state: dict[str, Any] = torch.load(self.state_file, "cpu", weights_only=True)
+        except (RuntimeError, EOFError, OSError, pickle.UnpicklingError):
+            raise UserError(f"{self.state_file} is damaged: delete it to redo the stage") from None
+        if state["format"] > STATE_FORMAT:
+            raise UserError(f"{self.state_file} was written by a newer avlen_ros")
+        return state
+
+
+class Trainer:
+    """Trains `network` for a job, from where the job's state file left off.
+
+    If `parts` of it are given, only they learn, each at a rate of its own.
+    """
+
+    def __init__(
+        self,
+        job: Job,
+        network: nn.Module,
+        parts: Sequence[nn.Module] = (),
+        config: OptimizerConfig | None = None,
+    ) -> None:
+        self.job, self.network = job, network.to(job.workers.device)
+        self._config = config = job.tuned(config or OptimizerConfig())
+        groups = [{"params": list(part.parameters())} for part in parts or [network]]
+        self._optimiser = torch.optim.AdamW(
+            groups, eps=config.eps, weight_decay=config.weight_decay, fused=True
+        )
+        state = job.state()
+        self.done: int = state["done"]
+        if self.done:
+            network.load_state_dict(state["network"])
+            self._optimiser.load_state_dict(state["optimiser"])
+        job.workers.share(network)
+        # A resumed run draws new data, rather than the data it began with.
+        self.rng = generator(
+            Stream.TRAIN, job.seed, self.done, job.workers.rank, *job.name.encode()
+        )
+        self._averages: dict[str, float] = {}
+        self._saved_at, self._saved, self._plotted = time.monotonic(), self.done, self.done
+        self._bar = tqdm(
+            desc=job.name,
+            total=job.budget,
+            initial=self.done,
+            unit_scale=True,
+            mininterval=2,
+            disable=not job.workers.is_leader,
+        )
+        self._curves = None
+        if job.workers.is_leader:
+            curves = job.folder / "curves" / job.name
+            self._curves = SummaryWriter(str(curves), purge_step=self.done + 1)
+
+    @property
+    def fraction(self) -> float:
+        return self.done / self.job.budget
+
+    @property
+    def finished(self) -> bool:
+        return self.done >= self.job.budget
+
+    def update(self, loss: Tensor | None, *learning_rates: float | None) -> None:
+        """One update, shared by all workers. A part whose rate is None has no share in `loss`."""
+        self._optimiser.zero_grad()
+        if loss is not None:
+            loss.backward()
+        for group, rate in zip(self._optimiser.param_groups, learning_rates, strict=True):
+            if rate is not None:
+                group["lr"] = rate * self._config.share_of_rate(self.fraction)
+                self.job.workers.average_gradients(group["params"])
+                nn.utils.clip_grad_norm_(group["params"], self._config.grad_norm or math.inf)
+        self._optimiser.step()
+
+    def advance(self, spent: int, figures: Mapping[str, float], smoothing: float = 0.98) -> None:
+        """Count this worker's steps or examples, show `figures`, and now and then save."""
+        spent = self.job.workers.total(spent)
+        self.done += spent
+        for name, value in figures.items():
+            if math.isfinite(value):
+                before = self._averages.get(name, value)
+                self._averages[name] = smoothing * before + (1 - smoothing) * value
+        self._bar.set_postfix(self._averages, refresh=False)
+        self._bar.update(min(spent, self.job.budget - self._bar.n))
+        if self._curves and self.done - self._plotted >= self.job.budget / _CURVE_POINTS:
+            self._plotted = self.done
+            for name, value in self._averages.items():
+                self._curves.add_scalar(f"{self.job.name}/{name}", value, self.done)
+        if time.monotonic() - self._saved_at > _SAVE_EVERY_SECONDS:
+            self._save()
+
+    def close(self) -> None:
+        self.job.workers.share(self.network)
+        self._save()
+        self._bar.close()
+        if self._curves:
+            self._curves.close()
+
+    def _save(self) -> None:
+        if not self.job.workers.is_leader or self.done == self._saved:
+            return
+        # The checkpoint goes first: the state file then never claims more than was published.
+        self.job.publish()
+        self.job.state_file.parent.mkdir(exist_ok=True)
+        with replacing(self.job.state_file) as scratch:
+            parts = {
+                "network": self.network.state_dict(),
+                "optimiser": self._optimiser.state_dict(),
+            }
+            torch.save({**parts, "done": self.done, "format": STATE_FORMAT}, scratch)
+        self._saved_at, self._saved = time.monotonic(), self.done

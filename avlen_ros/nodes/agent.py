@@ -1,0 +1,225 @@
+"""The agent node: a lifecycle node that serves `FindSound`, in simulation and on a robot."""
+
+from __future__ import annotations
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from geometry_msgs.msg import PointStamped, PoseStamped
+from rclpy.action import ActionClient, ActionServer, CancelResponse, GoalResponse
+from rclpy.action.server import ServerGoalHandle
+from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
+from std_msgs.msg import Empty, Header
+
+from avlen_core.agent import Agent
+from avlen_core.agent.language.dialogue_log import DialogueLog
+from avlen_core.agent.perception.recordings import check_can_listen
+from avlen_core.categories import nearest_category
+from avlen_core.errors import UserError
+from avlen_core.robot.config import AudioConfig, CameraConfig, GuardConfig
+from avlen_core.types import SAMPLE_RATE, Action, Array, Camera, Frame, Observation, Pose, Rig
+from avlen_ros import conversions, topics
+from avlen_ros.action import FindSound, Query, Step
+from avlen_ros.diagnostics import report_health
+from avlen_ros.parameters import declare_settings, settings_of
+from avlen_ros.running import Loop, declare, every, run
+from avlen_ros.search.audio_monitor import LISTEN_EVERY, AudioMonitor
+from avlen_ros.search.instructions import Instruction
+from avlen_ros.search.mission import Ended, Mission, Ports, Result
+from avlen_ros.sensors import Sensors
+from avlen_ros.srv import Instruct
+
+MAX_STEP_LIMIT = 5_000
+_HEARTBEAT_SECONDS = 0.2
+_WRITABLE = ("camera_height", "camera_pitch", "microphone_spacing")
+_SECONDS = (0.01, 86_400.0)
+_PARAMETERS: dict[str, tuple[Any, ...]] = {
+    "autostart": (True, "Configure and activate at once, with no lifecycle manager"),
+    "checkpoint": ("", "A checkpoint's folder. Empty for the shipped weights"),
+    "trigger": ("", "When to ask. Empty for the checkpoint's default"),
+    "ask": (True, "Whether there is an oracle. If not, no text encoder is loaded"),
+    "wait_for_oracle": (
+        True,
+        "Wait for a server of Query to appear. If not, ask only when one is there",
+    ),
+    "sidesteps": (False, "Whether a move forward finds its own way, as the motion node's does"),
+    "sensor_timeout": (10.0, "Seconds to wait for fresh observations", _SECONDS),
+    "step_timeout": (30.0, "Seconds to wait for one move", _SECONDS),
+    "answer_timeout": (30.0, "Seconds to wait for an answer", _SECONDS),
+    "instruction_horizon": (3, "The most steps that one answer is followed for", (1, 100)),
+}
+
+
+class AgentNode(LifecycleNode):
+    def __init__(self, loop: Loop) -> None:
+        super().__init__("agent")
+        for name, declaration in _PARAMETERS.items():
+            declare(self, name, *declaration, read_only=False)
+        self._agent: Agent | None = None
+        self._active = False
+        self._failure = ""
+        self._missions: list[Mission] = []
+        groups = CameraConfig, AudioConfig, GuardConfig
+        sensors = Sensors(self, declare_settings(self, *groups, writable=_WRITABLE))
+        self._audio_monitor = AudioMonitor(sensors.streams, self._raise_alarm)
+        log = declare(self, "dialogue_log", "", "A file to append each question and answer to")
+        self._ports = Ports(
+            loop=loop,
+            sensors=sensors,
+            steps=ActionClient(self, Step, topics.STEP),
+            queries=ActionClient(self, Query, topics.QUERY),
+            estimates=self.create_lifecycle_publisher(PointStamped, topics.GOAL_ESTIMATE, 1),
+            logger=self.get_logger(),
+            parameter=lambda name: self.get_parameter(name).value,
+            poses=self.create_lifecycle_publisher(PoseStamped, topics.GOAL_POSE, 1),
+            gate=self._audio_monitor.gated,
+            dialogue_log=DialogueLog(Path(log).expanduser()) if log else None,
+        )
+        self._ports.state_publisher.publish_from(self)
+        for name in (topics.INSTRUCT, topics.PREVIEW):
+            self.create_service(Instruct, name, partial(self._instruct, name == topics.PREVIEW))
+        # It beats on the thread that decides, so it stops if that hangs.
+        heart = self.create_publisher(Empty, topics.HEARTBEAT, 1)
+        every(self, _HEARTBEAT_SECONDS, lambda: heart.publish(Empty()))
+        every(self, LISTEN_EVERY, self._listen_if_idle)
+        report_health(self, sensors)
+        guards = sensors.streams.settings.guard
+        self._own_goals = ActionClient(self, FindSound, topics.FIND_SOUND) if guards else None
+        if self._ports.parameter("autostart"):
+            if self.trigger_configure() != TransitionCallbackReturn.SUCCESS:
+                raise UserError(self._failure or "the node could not be configured")
+            self.trigger_activate()
+        # The server appears last, so that a client who sees it is not turned away while we load.
+        self._server = ActionServer(
+            self,
+            FindSound,
+            topics.FIND_SOUND,
+            self._execute,
+            goal_callback=lambda _: GoalResponse.ACCEPT if self._active else GoalResponse.REJECT,
+            cancel_callback=lambda _: CancelResponse.ACCEPT,
+        )
+
+    def on_configure(self, state: LifecycleState) -> TransitionCallbackReturn:
+        parameter = self._ports.parameter
+        try:
+            agent = Agent.load(parameter("checkpoint"), parameter("trigger"))
+            if parameter("guard"):
+                check_can_listen(agent.model)
+            _warm_up(agent, parameter("ask"), parameter("sidesteps"))
+        except UserError as error:
+            self._failure = str(error)
+            if not parameter("autostart"):
+                self.get_logger().error(self._failure)
+            return TransitionCallbackReturn.FAILURE
+        self._agent = agent
+        return super().on_configure(state)
+
+    def on_activate(self, state: LifecycleState) -> TransitionCallbackReturn:
+        self._active = True
+        self.get_logger().info("Ready for goals.")
+        return super().on_activate(state)
+
+    def on_deactivate(self, state: LifecycleState) -> TransitionCallbackReturn:
+        self._refuse_goals()
+        return super().on_deactivate(state)
+
+    def on_cleanup(self, state: LifecycleState) -> TransitionCallbackReturn:
+        self._agent = None
+        return super().on_cleanup(state)
+
+    def on_shutdown(self, state: LifecycleState) -> TransitionCallbackReturn:
+        self._refuse_goals()
+        return super().on_shutdown(state)
+
+    def _refuse_goals(self) -> None:
+        self._active = False
+        for mission in self._missions:
+            mission.interrupt(Result.DEACTIVATED, "the node was deactivated")
+
+    def _instruct(
+        self, only_preview: bool, request: Instruct.Request, _: object
+    ) -> Instruct.Response:
+        try:
+            instruction = Instruction.of(request)
+            if not (instruction.moves or self._ports.parameter("ask")):
+                raise UserError("this agent takes no words, as its oracle is `none`")
+            if not (self._missions and self._missions[-1].under_way):
+                raise UserError("no search is under way")
+        except UserError as error:
+            return Instruct.Response(message=str(error))
+        return self._missions[-1].instruct(instruction, only_preview)
+
+    def _listen_if_idle(self) -> None:
+        if not self._missions:
+            self._audio_monitor.listen(self._agent if self._active else None)
+
+    def _raise_alarm(self, category: str, audio: Array) -> None:
+        """The search is an ordinary goal, so that anyone can watch it or cancel it."""
+        assert self._own_goals
+        self.get_logger().info(f"Heard a sound of the category {category}: searching.")
+        heard = conversions.audio_message(audio, Header())
+        self._own_goals.send_goal_async(FindSound.Goal(category=category, heard=heard))
+
+    async def _execute(self, handle: ServerGoalHandle) -> Result:
+        """Owns preemption and the result."""
+        if self._agent is None or not self._active:
+            return self._finish(handle, Ended(Result.DEACTIVATED, "the node is not active"))
+        try:
+            _check(handle.request)
+        except UserError as error:
+            return self._finish(handle, Ended(Result.INVALID_GOAL, str(error)))
+        for earlier in self._missions:
+            earlier.interrupt(Result.PREEMPTED, "a newer goal took over")
+        self._ports.sensors.streams.settings = settings_of(self)
+        mission = Mission(handle, self._agent, self._ports)
+        self._missions.append(mission)
+        try:
+            await self._ports.loop.until(lambda: self._missions[0] is mission)
+            result = self._finish(handle, await mission.run())
+        finally:
+            self._missions.remove(mission)
+        result.decisions = mission.decisions
+        return result
+
+    def _finish(self, handle: ServerGoalHandle, ending: Ended) -> Result:
+        if ending.code == Result.ARRIVED:
+            handle.succeed()
+        elif ending.code == Result.CANCELLED:
+            handle.canceled()
+        else:
+            handle.abort()
+        self.get_logger().info(f"Goal ended: {ending.message}.")
+        return Result(code=ending.code, message=ending.message)
+
+
+def _check(goal: FindSound.Goal) -> None:
+    if goal.category.strip():
+        nearest_category(goal.category)
+    if goal.heard.left or goal.heard.right:
+        conversions.audio_of(goal.heard)
+    if not 1 <= goal.step_limit <= MAX_STEP_LIMIT:
+        raise UserError(f"step_limit must be from 1 to {MAX_STEP_LIMIT}, not {goal.step_limit}")
+
+
+def _warm_up(agent: Agent, with_language: bool, sidesteps: bool) -> None:
+    """Compile the kernels and load the text encoder now, rather than during the first search."""
+    size = Camera().height, Camera().width
+    frame = Frame(np.zeros((*size, 3), "u1"), np.ones(size, "f4"))
+    noise = np.random.default_rng(0).normal(0, 0.05, (2, SAMPLE_RATE)).astype("f4")
+    observation = Observation(frame, noise, Pose())
+    agent.reset(Rig(sidesteps=sidesteps), budget=0)
+    if with_language:
+        agent.instruct("turn left")
+    agent.act(observation)
+    # A move forward that gets nowhere is a bump, which has a kernel of its own.
+    agent.demonstrate([Action.FORWARD])
+    for _ in range(2):
+        agent.act(observation)
+
+
+def main() -> None:
+    torch.set_num_threads(1)
+    run(AgentNode)

@@ -1,0 +1,163 @@
+"""The episode runner: resets the bridge, sends `FindSound`, and gathers the metrics."""
+
+from __future__ import annotations
+
+import signal
+import sys
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from rclpy.action import ActionClient
+from rclpy.node import Node
+
+from avlen_core.agent import Belief, Option
+from avlen_core.choices import MAX_EPISODES
+from avlen_core.errors import UserError
+from avlen_core.evaluation.benchmark import write_results
+from avlen_core.evaluation.metrics import Record, summarise
+from avlen_core.evaluation.transcript import score_table, transcript
+from avlen_core.evaluation.trial import Turn, dialogue_of
+from avlen_core.evaluation.video.writer import check_video_path, write_video
+from avlen_core.files import check_writable
+from avlen_core.robot.geometry import pose_of
+from avlen_core.sim.driving.robot import Drive, Stance
+from avlen_core.sim.environment import Outcome
+from avlen_core.sim.episodes import MAX_STEPS
+from avlen_core.types import QUERY_BUDGET, Action
+from avlen_ros import topics
+from avlen_ros.action import FindSound, Query, Step
+from avlen_ros.calls import Call
+from avlen_ros.msg import Decision
+from avlen_ros.running import Loop, declare, run
+from avlen_ros.sim.episodes import declare_world
+from avlen_ros.srv import GetOutcome, ResetEpisode
+
+_PATIENCE_SECONDS = 30.0
+_LOADING_SECONDS = 600.0
+_ORACLE_HINT_SECONDS = 3.0
+
+
+class EpisodeRunner(Node):
+    def __init__(self, loop: Loop) -> None:
+        super().__init__("episode_runner")
+        self._loop, self._episodes = loop, declare_world(self)
+        self._count = declare(self, "episodes", 3, "How many to run", (1, MAX_EPISODES))
+        self._budget = declare(self, "budget", QUERY_BUDGET, "Queries for each episode", (0, 255))
+        self._video = declare(self, "video", "", "An MP4 or GIF file to draw the episodes into")
+        self._results = declare(self, "results", "", "A JSON file to record the episodes in")
+        self._episodes.check_count(self._count)
+        if self._video:
+            check_video_path(Path(self._video))
+        if self._results:
+            check_writable(Path(self._results))
+        self._resets = self.create_client(ResetEpisode, topics.RESET)
+        self._outcomes = self.create_client(GetOutcome, topics.OUTCOME)
+        self._agent = ActionClient(self, FindSound, topics.FIND_SOUND)
+        self._steps = ActionClient(self, Step, topics.STEP)
+        self._oracle = ActionClient(self, Query, topics.QUERY)
+        self._records: list[Record] = []
+        self._searches: list[list[Turn]] = []
+
+    async def play_all(self) -> EpisodeRunner | None:
+        """Returns the runner, or None if it was stopped."""
+        loop = self._loop
+        ready = (
+            self._agent.server_is_ready,
+            self._steps.server_is_ready,
+            self._resets.service_is_ready,
+        )
+        await loop.until(lambda: loop.stopping or all(is_ready() for is_ready in ready))
+
+        def may_start() -> bool:
+            return loop.stopping or not self._budget or self._oracle.server_is_ready()
+
+        if not await loop.until(may_start, _ORACLE_HINT_SECONDS):
+            print(
+                "Waiting for an oracle, such as `avlen ros operator` in another shell.", flush=True
+            )
+            await loop.until(may_start)
+        while not loop.stopping and len(self._records) < self._count:
+            try:
+                await self._play(len(self._records))
+            except UserError:
+                if not loop.stopping:
+                    raise
+        return None if loop.stopping else self
+
+    def report(self) -> None:
+        print(f"\n{score_table(summarise(self._records))}", flush=True)
+        if self._results:
+            settings = {**self._episodes.settings, "budget": self._budget}
+            write_results(Path(self._results), settings, self._records)
+        if self._video:
+            episodes = map(self._episodes, range(self._count))
+            write_video(
+                Path(self._video), zip(episodes, self._searches, self._records, strict=True)
+            )
+            print(f"Video: {self._video}", flush=True)
+
+    async def _play(self, index: int) -> None:
+        start = await self._request(self._resets, ResetEpisode.Request(index=index))
+        goal = FindSound.Goal(
+            category=start.category,
+            budget=self._budget,
+            step_limit=MAX_STEPS,
+            seed=start.seed,
+            since=start.since,
+        )
+        call = Call(self._agent, goal)
+        await self._loop.until(
+            lambda: call.done or self._loop.stopping or not self._agent.server_is_ready()
+        )
+        if call.result is None:
+            raise UserError(
+                f"episode {index}: the agent {'is not active' if call.done else 'has gone'}"
+            )
+        on_wheels, code = self._episodes.motion.continuous, call.result.code
+        stuck = on_wheels and code == FindSound.Result.STEP_FAILED
+        if given_up := stuck or code == FindSound.Result.CANCELLED:
+            self.get_logger().warning(f"Episode {index} is lost, as {call.result.message}.")
+        elif code not in (FindSound.Result.ARRIVED, FindSound.Result.STEP_LIMIT):
+            raise UserError(f"episode {index}: {call.result.message}")
+        truth = await self._request(self._outcomes, GetOutcome.Request(give_up=given_up))
+        if not truth.available or (truth.index, truth.actions) != (
+            index,
+            len(call.result.decisions),
+        ):
+            raise UserError(f"episode {index}: something else is driving the simulator")
+        turns = [_turn_of(decision) for decision in call.result.decisions]
+        outcome = Outcome._make(getattr(truth, name) for name in Outcome._fields)
+        drive = _drive_of(truth) if on_wheels else None
+        self._records.append(Record(index, truth.category, outcome, dialogue_of(turns), drive))
+        self._searches += [turns] * bool(self._video)
+        print(transcript(self._records[-1]), flush=True)
+
+    async def _request(self, client: Any, request: Any) -> Any:
+        seconds = _PATIENCE_SECONDS if self._episodes.options.built_in else _LOADING_SECONDS
+        response = await self._loop.request(client, request, seconds)
+        if response is None:
+            raise UserError(f"the simulator did not answer on {client.srv_name}")
+        return response
+
+
+def _drive_of(truth: GetOutcome.Response) -> Drive:
+    pairs = enumerate(zip(truth.poses, truth.odometry, strict=True))
+    stances = (Stance(pose_of(a), pose_of(b), step < truth.sound_seconds) for step, (a, b) in pairs)
+    return Drive(truth.collisions, truth.seconds, tuple(stances))
+
+
+def _turn_of(decision: Decision) -> Turn:
+    message = decision.belief
+    places = np.array([(place.x, place.y) for place in message.places])
+    belief = Belief(places, np.array(message.chances), message.category, message.category_chance)
+    move = Action(decision.move.action), Option(decision.option)
+    return Turn(*move, belief, decision.question, decision.instruction)
+
+
+def main() -> None:
+    if runner := run(EpisodeRunner, EpisodeRunner.play_all):
+        # Drawing takes a while. Exiting by an exception removes the half-written file.
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda received, _: sys.exit(128 + received))
+        runner.report()

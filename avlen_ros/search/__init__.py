@@ -1,0 +1,1 @@
+"""What the agent node does during a search, and between searches."""

@@ -1,0 +1,59 @@
+"""Listening between searches: learning the room's noise, and standing guard."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from avlen_core.agent import Agent
+from avlen_core.agent.perception.recordings import sound_category
+from avlen_core.audio.noise_floor import NoiseFloor
+from avlen_core.errors import UserError
+from avlen_core.robot.streams import AUDIO, Streams
+from avlen_core.types import Array
+
+LISTEN_EVERY = 0.4
+_CALM_SECONDS = 3.0
+
+
+class AudioMonitor:
+    """`alarm(category, audio)` is called for a sound that the settings guard against."""
+
+    def __init__(self, streams: Streams, alarm: Callable[[str, Array], None]) -> None:
+        self._streams, self._alarm = streams, alarm
+        self._floor = NoiseFloor(streams.ears, streams.settings.quiet_db)
+        self._heard_stamp = -1
+        self._calm_for = _CALM_SECONDS
+
+    def gated(self, audio: Array) -> Array:
+        """A second of a search, made silent if it holds only the room's noise."""
+        self._calm_for = 0.0
+        if not self._streams.settings.track_noise:
+            return audio
+        self._floor.track(audio)
+        return self._floor.gated(audio)
+
+    def listen(self, agent: Agent | None) -> None:
+        """Call it every LISTEN_EVERY seconds while no search runs."""
+        streams, settings = self._streams, self._streams.settings
+        stamp, wanted = streams[AUDIO].stamp, settings.track_noise or settings.guard
+        if not wanted or stamp == self._heard_stamp or not streams.sound.ready:
+            return
+        elapsed, self._heard_stamp = min(abs(stamp - self._heard_stamp) / 1e9, 1.0), stamp
+        try:
+            audio = streams.audio()
+        except UserError:
+            # The diagnostics name it, and so will the next search.
+            return
+        self._floor.track(audio, elapsed)
+        if not (agent and settings.guard):
+            return
+        category, chance = "", 0.0
+        if self._floor.hears(audio):
+            category, chance = sound_category(audio, streams.ears, agent.model)
+        if category not in settings.guarded() or chance < settings.guard_confidence:
+            self._calm_for += elapsed
+            return
+        # A tap that still runs when the robot has found it must not set it off again.
+        armed, self._calm_for = self._calm_for >= _CALM_SECONDS, 0.0
+        if armed:
+            self._alarm(category, audio)

@@ -1,0 +1,145 @@
+"""`avlen ros check`: what a robot publishes and takes, against its config. It moves nothing."""
+
+from __future__ import annotations
+
+import sys
+import time
+from typing import NamedTuple
+
+from rclpy.node import Node
+
+from avlen_core.audio.noise_floor import level_db
+from avlen_core.errors import UserError
+from avlen_core.robot.capture import Capture
+from avlen_core.robot.clap import clap_lead, judge_claps
+from avlen_core.robot.config import RobotConfig
+from avlen_core.robot.controller import Controller
+from avlen_core.robot.obstacle_monitor import ObstacleMonitor
+from avlen_core.robot.streams import AUDIO, DEPTH, ODOMETRY, SCAN, likely_topics
+from avlen_core.terminal import printable
+from avlen_core.types import Array
+from avlen_ros.drivers import Nav2Driver, command_type
+from avlen_ros.running import Loop, run
+from avlen_ros.sensors import AGENT_ROLES, Sensors
+
+_RATE_OVER_SECONDS = 1.5
+_CLAPS, _CLAP_SECONDS, _BETWEEN_CLAPS = 3, 15.0, 1.05
+_SLOWEST_HZ = {ODOMETRY: 8.0, DEPTH: 2.0, SCAN: 2.0}
+
+
+class Finding(NamedTuple):
+    name: str
+    ok: bool
+    text: str
+    topic: str | None = None
+    rate_hz: float | None = None
+
+
+class Checkup(Node):
+    def __init__(self, loop: Loop, config: RobotConfig) -> None:
+        super().__init__("checkup")
+        self.loop, self._config = loop, config
+        roles = [role for role in (*AGENT_ROLES, SCAN) if role != AUDIO or not config.microphone]
+        self._sensors = Sensors(self, config, roles)
+        self._capture: Capture | None = None
+        self._failures: dict[str, str] = {}
+        self._nav2: Nav2Driver | None = None
+        try:
+            if config.microphone:
+                self._capture = Capture(config)
+                loop.cleanup.callback(self._capture.close)
+        except UserError as error:
+            self._failures["microphone"] = str(error)
+        try:
+            if config.drive == "nav2":
+                streams = self._sensors.streams
+                self._nav2 = Nav2Driver(
+                    self, loop, streams, ObstacleMonitor(streams, Controller(config))
+                )
+        except UserError as error:
+            self._failures["base"] = str(error)
+
+    async def examine(self, seconds: float, clap: bool) -> list[Finding]:
+        loop, sensors = self.loop, self._sensors
+        await loop.until(
+            lambda: loop.stopping or not (sensors.missing() or sensors.flaws()), seconds
+        )
+        await loop.until(lambda: loop.stopping, _RATE_OVER_SECONDS)
+        findings = [self._topic(role) for role in sensors.streams]
+        findings += [self._microphone()] if self._config.microphone else []
+        findings.append(self._base())
+        if clap and all(found.ok for found in findings if found.name in (AUDIO, "microphone")):
+            findings.append(await self._claps())
+        return findings
+
+    def _topic(self, role: str) -> Finding:
+        stream, (well, text) = self._sensors.streams[role], self._sensors.examine(role)
+        if stream.message is None and not self.count_publishers(stream.topic):
+            offered = {topic: kinds[0] for topic, kinds in self.get_topic_names_and_types()}
+            others = [x for x in likely_topics(role, offered) if self.count_publishers(x)]
+            others = [x for x in others if x.startswith(f"{self.get_namespace()}/")] or others
+            hint = f"set {role}_topic to {' or '.join(others)}" if others else "start its driver"
+            text = f"nothing publishes it: {hint}"
+        elif well and stream.rate < _SLOWEST_HZ.get(role, 0):
+            well, text = False, f"it is too slow to drive by: at least {_SLOWEST_HZ[role]:g} Hz"
+        return Finding(role, well, text, stream.topic, round(stream.rate, 1))
+
+    def _microphone(self) -> Finding:
+        if (second := self._second()) is None:
+            text = self._failures.get("microphone", "the sound card gives no samples")
+            return Finding("microphone", False, text)
+        audio, rate = second
+        if not audio.std(axis=1).all():
+            return Finding("microphone", False, "a channel is dead: is it muted?")
+        level = level_db(audio) + self._config.audio_gain_db
+        return Finding("microphone", True, f"{rate} Hz, {level:.0f} dBFS")
+
+    def _base(self) -> Finding:
+        if self._config.drive == "nav2":
+            problem = self._nav2.problem() if self._nav2 else self._failures["base"]
+            return Finding("base", not problem, problem or "Nav2 serves its two actions")
+        topic = self.resolve_topic_name(self._config.cmd_vel_topic)
+        try:
+            return Finding("base", True, f"takes {command_type(self, self._config)}", topic)
+        except UserError as error:
+            return Finding("base", False, str(error), topic)
+
+    async def _claps(self) -> Finding:
+        print(
+            f"Clap {_CLAPS} times, slowly, a metre straight out to the robot's left.",
+            file=sys.stderr,
+        )
+        leads: list[float] = []
+        loop, deadline = self.loop, time.monotonic() + _CLAP_SECONDS
+        while len(leads) < _CLAPS and time.monotonic() < deadline and not loop.stopping:
+            second = self._second()
+            lead = clap_lead(*second) if second else None
+            leads += [] if lead is None else [lead]
+            # After a clap, wait until it has left the last second.
+            await loop.until(lambda: loop.stopping, 0.2 if lead is None else _BETWEEN_CLAPS)
+        return Finding("clap", *judge_claps(leads, self._config.microphone_spacing))
+
+    def _second(self) -> tuple[Array, int] | None:
+        if self._capture:
+            audio = self._capture.last_second()
+            return None if audio is None else (audio, self._capture.rate)
+        sound = self._sensors.streams.sound
+        return sound.last_second() if sound.ready else None
+
+
+def check_robot(config: RobotConfig, seconds: float, clap: bool) -> list[Finding]:
+    async def examine(node: Checkup) -> list[Finding] | None:
+        findings = await node.examine(seconds, clap)
+        return None if node.loop.stopping else findings
+
+    if (findings := run(lambda loop: Checkup(loop, config), examine)) is None:
+        raise KeyboardInterrupt
+    return findings
+
+
+def as_text(findings: list[Finding]) -> str:
+    lines = []
+    for name, well, text, topic, rate in findings:
+        where = f"{topic}{f' at {rate:g} Hz' if rate else ''}: " if topic else ""
+        lines.append(printable(f"{'ok ' if well else 'BAD'}  {name:<12} {where}{text}"))
+    return "\n".join(lines)
