@@ -38,6 +38,7 @@ def find_passages(free: Array) -> Passages:
 
 @njit(cache=True)
 def _own_parts(free: Array) -> tuple[Array, Array]:
+    """A mask of the free part nearest to each square's centre, and `Passages.shifts`."""
     side = len(free) // CELLS
     own, shifts = np.zeros_like(free), np.zeros((side, side, 2))
     stack = np.empty((CELLS * CELLS, 2), np.int64)

@@ -131,7 +131,7 @@ class Agent:
                 self._held = held
                 return Question(belief.question, belief)
         move = held if guided is None else Move(guided, Option.LANGUAGE, held.belief)
-        search.memory.actions.append(move.action)
+        search.memory.note_action(move.action)
         return move
 
     @torch.no_grad()
@@ -181,7 +181,7 @@ class Agent:
         while len(actions) < horizon and Action.STOP not in actions:
             if (action := guide.next_action()) is None:
                 break
-            self.model.imagine(memory, action)
+            memory.imagine(action)
             actions.append(action)
             poses.append(memory.pose)
         return Outlook(actions, list(map((search.origin or Pose()).then, poses)), guide.refusal)
@@ -194,7 +194,7 @@ class Agent:
         )
 
     def _wants_to_ask(self, output: PolicyOutput, action: Action) -> bool:
-        moment = self._search.moment(output.logits, action)
+        moment = self._search.trigger_input(output.logits, action)
         if self._fixed_trigger:
             return self._fixed_trigger(moment)
         inputs = self.model.asker_inputs(self._search, output, moment)

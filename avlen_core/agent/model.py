@@ -24,7 +24,7 @@ from avlen_core.agent.search import MemoryT, Search
 from avlen_core.agent.triggers import TriggerInput
 from avlen_core.categories import SOUNDSPACES_CATEGORIES, UNKNOWN, nearest_category
 from avlen_core.errors import unknown_name
-from avlen_core.types import MOVES, Action, Array, Observation, Pose, Rig
+from avlen_core.types import Action, Array, Observation, Pose, Rig
 
 ORACLE = ("segmenter", "speaker")
 """The networks of the simulated oracle, which is the same for every preset."""
@@ -126,10 +126,6 @@ class Model(ABC, Generic[MemoryT]):
     @abstractmethod
     def guide(self, search: Search[MemoryT], text: str) -> OptionPolicy:
         """πl, set to follow `text` from this step."""
-
-    def imagine(self, memory: MemoryT, action: Action) -> None:
-        """Move a shallow copy of the memory as `action` would, with nothing new seen."""
-        memory.pose = memory.pose.then(MOVES[action])
 
     def viewer(self, search: Search[MemoryT]) -> Viewer | None:
         """What πl would see of an instruction given now, if the preset can log that."""

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Generic, Protocol, TypeVar
+from typing import Generic, TypeVar
 
 import numpy as np
 
+from avlen_core.agent.memory import Memory
 from avlen_core.agent.options import OptionPolicy
 from avlen_core.agent.triggers import TriggerInput
 from avlen_core.types import ANSWER_STEPS, Action, Array, Pose, Rig
@@ -16,25 +16,12 @@ from avlen_core.types import ANSWER_STEPS, Action, Array, Pose, Rig
 _TICKS = 2**16
 
 
-class Memory(Protocol):
-    """What every preset's memory has."""
-
-    pose: Pose
-    actions: list[Action]
-
-    @property
-    def obstacles(self) -> Array:
-        """(N, 2) points, to show."""
-
-    def note_advice(self, start: Pose, followed: Sequence[Action]) -> None: ...
-
-
 MemoryT = TypeVar("MemoryT", bound=Memory)
 
 
 @dataclass
 class _RunningOption:
-    guide: OptionPolicy
+    policy: OptionPolicy
     horizon: int
     start: Pose
     followed: list[Action] = field(default_factory=list)
@@ -54,7 +41,7 @@ class Search(Generic[MemoryT]):
 
     @property
     def step(self) -> int:
-        return len(self.memory.actions)
+        return self.memory.steps
 
     @property
     def queries_left(self) -> int:
@@ -67,8 +54,8 @@ class Search(Generic[MemoryT]):
     def spend_query(self) -> None:
         self.query_steps.append(self.step)
 
-    def start_option(self, guide: OptionPolicy, horizon: int = ANSWER_STEPS) -> None:
-        self._option = _RunningOption(guide, horizon, self.memory.pose)
+    def start_option(self, policy: OptionPolicy, horizon: int = ANSWER_STEPS) -> None:
+        self._option = _RunningOption(policy, horizon, self.memory.pose)
 
     def option_action(self) -> Action | None:
         """The answer's move for this step. None means that πg has control."""
@@ -76,7 +63,7 @@ class Search(Generic[MemoryT]):
         if running is None:
             return None
         going = len(running.followed) < running.horizon
-        action = running.guide.next_action() if going else None
+        action = running.policy.next_action() if going else None
         self.ran_out_of_steps = not going
         if action is None:
             self.memory.note_advice(running.start, running.followed)
@@ -85,7 +72,7 @@ class Search(Generic[MemoryT]):
             running.followed.append(action)
         return action
 
-    def moment(self, logits: Array, action: Action) -> TriggerInput:
+    def trigger_input(self, logits: Array, action: Action) -> TriggerInput:
         """What a trigger may know, when πg has these logits and is about to take `action`."""
         chances = np.exp(logits - logits.max())
         since = self.step - self.query_steps[-1] if self.query_steps else None

@@ -93,6 +93,7 @@ def _coarse(camera: Camera) -> tuple[int, Array, Array]:
 
 @_kernel
 def _obstacles(depth: Array, rays: Array, eye: Array, mount_height: float, top: float) -> Array:
+    """(N, 3) in the odometry frame: the pixels from the floor up to `top`, and edges of drops."""
     points, count = np.empty((depth.size, 3)), 0
     cos, sin = math.cos(eye[2]), math.sin(eye[2])
     for v in range(depth.shape[0]):
@@ -153,6 +154,7 @@ def _thinned(points: Array, taken: Array) -> Array:
 
 @_kernel
 def _free_ahead(points: Array, pose: Array, radius: float, margin: float) -> float:
+    """Metres that a disc at `pose` can drive straight on among (N, 2) points, up to _RANGE."""
     cos, sin, free = math.cos(pose[2]), math.sin(pose[2]), _RANGE
     for x, y in points:
         dx, dy = x - pose[0], y - pose[1]

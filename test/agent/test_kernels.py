@@ -7,6 +7,7 @@ import pytest
 from scipy import ndimage, signal
 
 from avlen_core.agent.default.memory import MapMemory
+from avlen_core.agent.default.planes import PLANES, ThingPlanes
 from avlen_core.agent.mapping.ego_grid import FORWARD, LEFT, NEAR, RADIUS, SIDE, EgoGrid
 from avlen_core.agent.mapping.metric_map import MetricMap
 from avlen_core.agent.mapping.sound_evidence import SoundEvidence
@@ -135,5 +136,6 @@ def test_the_planes_of_things(checkpoint, houses):
     for plane, (score, reach) in zip(wanted, layers, strict=False):
         np.maximum.at(plane, place, score[row] * (distance <= reach))
     wanted[5] = np.tanh(np.bincount(place, fit[row] ** 2 * (distance <= 1.1), SIDE * SIDE) / 3)
-    found = memory.navigator_inputs()["planes"][6:12].reshape(6, -1)
+    planes = dict(zip(PLANES, memory.navigator_inputs()["planes"], strict=True))
+    found = [planes[name].ravel() for name in ThingPlanes._fields]
     assert wanted.any(axis=1).all() and np.allclose(found, 2 * wanted, atol=1e-4)

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from avlen_core.agent.default.memory import MapMemory
 from avlen_core.agent.default.navigator import revisit_penalty
 from avlen_core.agent.mapping.ego_grid import RADIUS
-from avlen_core.agent.mapping.sparse_grid import SparseGrid, row_at
+from avlen_core.agent.mapping.map_kernels import row_at
+from avlen_core.agent.mapping.sparse_grid import SparseGrid
 from avlen_core.agent.perception.segmenter import View, sample_picture
 from avlen_core.categories import LABELS
 from avlen_core.sim.house import empty_room
@@ -39,7 +40,7 @@ def test_walls_land_in_the_same_place_whatever_the_camera(camera):
 def test_a_step_that_went_nowhere_closes_the_way():
     memory, view = look_around(Camera(), 3.5, 3.5)
     assert memory.ego_grid.distances[RADIUS + 1, RADIUS] == 1
-    memory.actions.append(Action.FORWARD)
+    memory.note_action(Action.FORWARD)
     memory.see(view, memory.pose)
     assert memory.ego_grid.distances[RADIUS + 1, RADIUS] == 3
 
@@ -62,11 +63,11 @@ def test_repeats_count_moves_from_this_place_and_heading_only():
     drifted = Pose(3.6, 3.4, math.tau - 0.1)
     dithering = [(Action.LEFT, turned), (Action.RIGHT, here), (Action.LEFT, turned)]
     for action, pose in [*dithering, (Action.RIGHT, drifted)]:
-        memory.actions.append(action)
+        memory.note_action(action)
         memory.see(view, pose)
     assert list(memory.repeats()) == [2 * (action == Action.LEFT) for action in Action]
     cost = revisit_penalty(memory.repeats())
     assert cost[Action.LEFT] >= cost[Action.STOP] >= cost[Action.FORWARD] == 0 < cost.max()
-    memory.actions.append(Action.FORWARD)
+    memory.note_action(Action.FORWARD)
     memory.see(view, ahead)
     assert not memory.repeats().any()

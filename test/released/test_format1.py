@@ -12,14 +12,14 @@ import yaml
 from safetensors.torch import load_file
 
 from avlen_core.agent import Agent, Checkpoint
-from avlen_core.agent.logbook import read_log
+from avlen_core.agent.language.dialogue_log import read_log
 from avlen_core.agent.narration import describe
 from avlen_core.evaluation.benchmark import read_results
 from avlen_core.evaluation.metrics import summarise
 from avlen_core.robot.config import RobotConfig
+from avlen_core.sim.backends.habitat.sources import read_sources
 from avlen_core.sim.environment import Environment
 from avlen_core.sim.episodes import benchmark_episode
-from avlen_core.sim.habitat.sources import read_sources
 from avlen_core.train.recipe import read_recipe
 from avlen_core.types import Action
 

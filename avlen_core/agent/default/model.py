@@ -23,7 +23,7 @@ from avlen_core.agent.perception.sound_classifier import SoundClassifier
 from avlen_core.agent.perception.sound_localiser import SoundLocaliser
 from avlen_core.agent.search import Search
 from avlen_core.agent.triggers import TriggerInput
-from avlen_core.types import Action, Array, Ears, Observation, Pose, Rig
+from avlen_core.types import Array, Ears, Observation, Pose, Rig
 
 _PLACES_IN_BELIEF = 40
 
@@ -93,9 +93,6 @@ class DefaultModel(Model[MapMemory]):
 
     def guide(self, search: Search[MapMemory], text: str) -> LanguageOption:
         return LanguageOption(self.follower, self.text_encoder([text])[0], search.memory)
-
-    def imagine(self, memory: MapMemory, action: Action) -> None:
-        memory.imagine(action)
 
     def viewer(self, search: Search[MapMemory]) -> Viewer:
         anchors = Anchors(search.memory.ego_grid, sides=True)

@@ -6,26 +6,31 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from avlen_core.agent.default.memory import PLANES, RECENT, SCALARS
+from avlen_core.agent.default.memory import RECENT, SCALARS
+from avlen_core.agent.default.planes import PLANES
 from avlen_core.agent.inference.tensors import full_precision
 from avlen_core.agent.mapping.ego_grid import RADIUS, SIDE
 from avlen_core.types import Action, Array
 
 _CENTRE = RADIUS * SIDE + RADIUS
 _CROP = slice(RADIUS - 2, RADIUS + 3)
-_CROPPED_PLANES = 11
+_LOCAL_PLACES = (_CROP.stop - _CROP.start) ** 2
+_LOCAL_PLANES = PLANES.index("match_total")
+"""πg itself reads the planes before that one, in the _CROP around the robot."""
 INPUTS = ("planes", "departures", "scalars", "recent")
 TEMPERATURE = 0.3
 """πg is sharpened: chance is for breaking ties, not for wandering."""
-_REPEAT_COST = 1.0
+_REVISIT_PENALTY = 1.0
 _STOP_SHARE = 0.7
 # Ways to weigh a place: (power of its probability, discount for each metre to it).
 _LOOKAHEADS = ((1.0, 0.05), (1.0, 0.25), (1.0, 0.8), (3.0, 0.5))
+# For each of those, four first steps and the best. Then two for each place, and two of the peak.
+_LOOKAHEAD_FEATURES = 5 * len(_LOOKAHEADS) + 2 * _LOCAL_PLACES + 2
 
 
 def revisit_penalty(repeats: Array) -> Array:
     """(4,) what to subtract from πg's logits, given `MapMemory.repeats`, so that no loop lasts."""
-    cost = _REPEAT_COST * repeats.astype("f4")
+    cost = _REVISIT_PENALTY * repeats.astype("f4")
     # Without a share for STOP, the first loop would end the search.
     cost[Action.STOP] = _STOP_SHARE * cost.max()
     return cost
@@ -36,7 +41,7 @@ class GoalMap(nn.Module):
 
     def __init__(self, channels: int) -> None:
         super().__init__()
-        self.embed = nn.Conv2d(PLANES, channels, 1)
+        self.embed = nn.Conv2d(len(PLANES), channels, 1)
         self.context = nn.Sequential(nn.Linear(SCALARS, 64), nn.ReLU(), nn.Linear(64, 2 * channels))
         self.local = nn.Conv2d(channels, channels, 3, padding=1)
         self.wide = nn.Sequential(
@@ -61,7 +66,7 @@ class Navigator(nn.Module):
     def __init__(self, channels: int = 32, width: int = 192) -> None:
         super().__init__()
         self.goal_map = GoalMap(channels)
-        inputs = 5 * len(_LOOKAHEADS) + 2 * 25 + 2 + 25 * _CROPPED_PLANES + SCALARS + RECENT
+        inputs = _LOOKAHEAD_FEATURES + _LOCAL_PLACES * _LOCAL_PLANES + SCALARS + RECENT
         self.policy = nn.Sequential(
             nn.Linear(inputs, width),
             nn.ReLU(),
@@ -76,7 +81,7 @@ class Navigator(nn.Module):
         """(B, 4) logits of the actions, and (B, SIDE * SIDE) log-probabilities of the goal."""
         goal = functional.log_softmax(self.goal_map(planes, scalars), 1)
         with full_precision(planes):
-            around = planes[:, :_CROPPED_PLANES, _CROP, _CROP].flatten(1)
+            around = planes[:, :_LOCAL_PLANES, _CROP, _CROP].flatten(1)
             lookahead = _lookahead_features(goal.detach(), departures.flatten(2))
             return self.policy(torch.cat([lookahead, around, scalars, recent], 1)), goal
 

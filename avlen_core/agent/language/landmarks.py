@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from avlen_core.agent.mapping.ego_grid import RADIUS, SIDE, EgoGrid
-from avlen_core.agent.mapping.metric_map import LAST_SEEN
+from avlen_core.agent.mapping.map_kernels import LAST_SEEN
 from avlen_core.agent.perception.segmenter import View
 from avlen_core.categories import LANDMARKS
 from avlen_core.types import Action, Array

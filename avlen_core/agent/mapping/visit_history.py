@@ -7,15 +7,14 @@ import math
 import numpy as np
 from numba import njit
 
-from avlen_core.agent.mapping.ego_grid import RADIUS, SIDE
+from avlen_core.agent.mapping.ego_grid import RADIUS
 from avlen_core.types import Action, Array, Pose
 
 _KEPT = 500
-_ACTIONS = len(Action)
 _MOST_VISITS = 20
 _SAME_PLACE_METRES = 0.5
 _SAME_HEADING = math.radians(45)
-_WORTH_OF_VISITS = np.log1p(np.arange(_MOST_VISITS + 1)) / 2
+_LOG_VISITS = np.log1p(np.arange(_MOST_VISITS + 1)) / 2
 
 
 class VisitHistory:
@@ -33,29 +32,33 @@ class VisitHistory:
 
     def visits(self, pose: Pose) -> Array:
         """(SIDE, SIDE) around `pose`, growing with the logarithm of the steps spent there."""
-        return _WORTH_OF_VISITS[_count_visits(self._visited[: self._visits], np.array(pose, float))]
+        visited = self._visited[: self._visits]
+        return _LOG_VISITS[_count_visits(visited, np.array(pose, float), RADIUS)]
 
     def repeats(self, pose: Pose) -> Array:
         """(4,) how often each action has been taken from this place and heading."""
-        return _count_repeats(self._tried[: self._tries], np.array(pose, float))
+        return _count_repeats(self._tried[: self._tries], np.array(pose, float), len(Action))
 
 
 @njit(cache=True)
-def _count_visits(visited: Array, pose: Array) -> Array:
-    counts = np.zeros((SIDE, SIDE), np.int64)
+def _count_visits(visited: Array, pose: Array, radius: int) -> Array:
+    """How many of (N, 2) points are at each place of the egocentric grid, up to _MOST_VISITS."""
+    side = 2 * radius + 1
+    counts = np.zeros((side, side), np.int64)
     cos, sin = math.cos(pose[2]), math.sin(pose[2])
     for k in range(len(visited)):
         dx, dy = visited[k, 0] - pose[0], visited[k, 1] - pose[1]
-        i = math.floor(cos * dx + sin * dy + 0.5) + RADIUS
-        j = math.floor(cos * dy - sin * dx + 0.5) + RADIUS
-        if 0 <= i < SIDE and 0 <= j < SIDE:
+        i = math.floor(cos * dx + sin * dy + 0.5) + radius
+        j = math.floor(cos * dy - sin * dx + 0.5) + radius
+        if 0 <= i < side and 0 <= j < side:
             counts[i, j] = min(counts[i, j] + 1, _MOST_VISITS)
     return counts
 
 
 @njit(cache=True)
-def _count_repeats(tried: Array, pose: Array) -> Array:
-    counts = np.zeros(_ACTIONS, np.int64)
+def _count_repeats(tried: Array, pose: Array, actions: int) -> Array:
+    """(actions,) counts among (N, 4) rows of x, y, yaw and action, of those at about `pose`."""
+    counts = np.zeros(actions, np.int64)
     for k in range(len(tried)):
         near = (tried[k, 0] - pose[0]) ** 2 + (tried[k, 1] - pose[1]) ** 2 < _SAME_PLACE_METRES**2
         if near and math.cos(tried[k, 2] - pose[2]) > math.cos(_SAME_HEADING):

@@ -61,7 +61,7 @@ class PaperModel(Model[SceneMemory]):
         self, searches: Sequence[Search[SceneMemory]], observations: Sequence[Observation]
     ) -> None:
         senses = [
-            self.senses(observation, next(reversed(search.memory.actions), None), search.category)
+            self.senses(observation, search.memory.last_action, search.category)
             for search, observation in zip(searches, observations, strict=True)
         ]
         batch = batch_for(self.navigator, senses)
@@ -73,8 +73,7 @@ class PaperModel(Model[SceneMemory]):
             categories = self.classifier(heard).numpy(force=True)
             locations = self.navigator.locator(heard, told).numpy(force=True)
             for k, category, location in zip(audible, categories, locations, strict=True):
-                memory = searches[k].memory
-                memory.descriptor.update(GoalEstimate(category, location), memory.pose)
+                searches[k].memory.hear(GoalEstimate(category, location))
 
     def run_policy(self, searches: Sequence[Search[SceneMemory]]) -> list[PolicyOutput]:
         policy = self.navigator.policy

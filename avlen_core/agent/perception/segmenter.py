@@ -78,6 +78,7 @@ def picture_tensor(pictures: Sequence[Picture]) -> Tensor:
 
 @njit(cache=True)
 def _fill_planes(planes: Array, colour: Array, depth: Array, log: Array, height: Array) -> None:
+    """One picture's `picture_planes`, but for the tanh of its slopes. `planes` comes as zeros."""
     one, steepness = np.float32(1), np.float32(12)
     for v in range(SIZE):
         for u in range(SIZE):

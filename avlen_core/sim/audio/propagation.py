@@ -9,7 +9,6 @@ import math
 import numpy as np
 from numba import njit
 
-from avlen_core.sim.house.floorplan import DOOR_HEIGHT
 from avlen_core.sim.hrtf import AZIMUTHS, ELEVATIONS, TAPS
 from avlen_core.types import SAMPLE_RATE, SPEED_OF_SOUND, Array
 
@@ -128,19 +127,27 @@ def through_doorways(
 
 
 @_kernel
-def spill(gap: Array, listener: Array, travelled: float, energy: Array, decay: Array) -> Array:
+def spill(
+    gap: Array,
+    listener: Array,
+    travelled: float,
+    energy: Array,
+    decay: Array,
+    door_height: float,
+    speed_of_sound: float,
+) -> Array:
     """The next room's reverberation as late arrivals from across a doorway."""
     through, along = int(gap[0]), 1 - int(gap[0])
     arrivals = np.empty((len(_SPILL_RAYS), 6))
-    patch = (gap[3] - gap[2]) * DOOR_HEIGHT / len(arrivals)
+    patch = (gap[3] - gap[2]) * door_height / len(arrivals)
     for k, (across, up, sign) in enumerate(_SPILL_RAYS):
         arrivals[k, 1 + through] = gap[1] - listener[through]
         arrivals[k, 1 + along] = gap[2] + across * (gap[3] - gap[2]) - listener[along]
-        arrivals[k, 3] = up * DOOR_HEIGHT - listener[2]
+        arrivals[k, 3] = up * door_height - listener[2]
         distance = math.sqrt(arrivals[k, 1] ** 2 + arrivals[k, 2] ** 2 + arrivals[k, 3] ** 2)
         # Equal shares of the energy, at times that thin out as the reverberation decays.
         late = -math.log(1 - (k + across) / (len(arrivals) + 1)) / decay[1]
-        arrivals[k, 0] = travelled + distance + SPEED_OF_SOUND * (0.004 + late)
+        arrivals[k, 0] = travelled + distance + speed_of_sound * (0.004 + late)
         solid_angle = patch * abs(arrivals[k, 1 + through]) / max(distance, _NEAREST) ** 3
         for band in range(2):
             gain = math.sqrt(energy[band] * solid_angle / (4 * math.pi))
@@ -148,7 +155,6 @@ def spill(gap: Array, listener: Array, travelled: float, energy: Array, decay: A
     return arrivals
 
 
-@_kernel
 def binaural_response(
     arrivals: Array,
     yaw: float,
@@ -162,28 +168,48 @@ def binaural_response(
 
     The tail is diffuse `noise` that holds `energy` and loses it at `decay` per second, by band.
     """
+    constants = AZIMUTHS, ELEVATIONS, TAPS, SAMPLE_RATE, SPEED_OF_SOUND
+    return _mix(arrivals, yaw, responses, noise, onset, energy, decay, *constants)
+
+
+@_kernel
+def _mix(
+    arrivals: Array,
+    yaw: float,
+    responses: Array,
+    noise: Array,
+    onset: float,
+    energy: Array,
+    decay: Array,
+    azimuths: Array,
+    elevations: Array,
+    taps: int,
+    rate: int,
+    speed_of_sound: float,
+) -> Array:
+    """`binaural_response`, with the constants of other files as arguments."""
     # `wide` takes the high band's gain at all frequencies; `extra` is low-passed and added.
     wide = np.zeros((2, RESPONSE_SAMPLES), np.float32)
     extra = np.zeros((2, RESPONSE_SAMPLES), np.float32)
     for length, x, y, z, low, high in arrivals:
-        start = round(length / SPEED_OF_SOUND * SAMPLE_RATE)
-        if start + TAPS > RESPONSE_SAMPLES:
+        start = round(length / speed_of_sound * rate)
+        if start + taps > RESPONSE_SAMPLES:
             continue
-        azimuth = round((math.atan2(y, x) - yaw) / AZIMUTHS[1]) % len(AZIMUTHS)
-        rise = (math.atan2(z, math.hypot(x, y)) - ELEVATIONS[0]) / (ELEVATIONS[1] - ELEVATIONS[0])
-        elevation = min(max(round(rise), 0), len(ELEVATIONS) - 1)
+        azimuth = round((math.atan2(y, x) - yaw) / azimuths[1]) % len(azimuths)
+        rise = (math.atan2(z, math.hypot(x, y)) - elevations[0]) / (elevations[1] - elevations[0])
+        elevation = min(max(round(rise), 0), len(elevations) - 1)
         for ear in range(2):
-            for tap in range(TAPS):
+            for tap in range(taps):
                 value = responses[elevation, azimuth, ear, tap]
                 wide[ear, np.uint32(start + tap)] += high * value
                 extra[ear, np.uint32(start + tap)] += (low - high) * value
-    start = round(onset / SPEED_OF_SOUND * SAMPLE_RATE) + TAPS
-    low, high = np.sqrt(energy * decay / SAMPLE_RATE)
-    low_step, high_step = np.exp(-decay / (2 * SAMPLE_RATE))
-    smoothing = 1 - math.exp(-2 * math.pi * _CROSSOVER_HZ / SAMPLE_RATE)
+    start = round(onset / speed_of_sound * rate) + taps
+    low, high = np.sqrt(energy * decay / rate)
+    low_step, high_step = np.exp(-decay / (2 * rate))
+    smoothing = 1 - math.exp(-2 * math.pi * _CROSSOVER_HZ / rate)
     left, right = 1e-20, 1e-20
     for n in range(RESPONSE_SAMPLES):
-        share = min(max(n - start, 0) / (_BUILD_UP_SECONDS * SAMPLE_RATE), 1.0)
+        share = min(max(n - start, 0) / (_BUILD_UP_SECONDS * rate), 1.0)
         if n >= start:
             low, high = low * low_step, high * high_step
         left += smoothing * (extra[0, n] + share * (low - high) * noise[0, n] - left)

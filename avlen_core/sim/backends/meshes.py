@@ -13,7 +13,8 @@ import trimesh
 
 from avlen_core.categories import FLOOR, LABELS
 from avlen_core.errors import UserError
-from avlen_core.sim.house.solids import BOX, CYLINDER, PLANKS, SPECKLE, TILES, SolidArrays
+from avlen_core.sim.house.ray_casting import BOX, CYLINDER, PLANKS, SPECKLE, TILES
+from avlen_core.sim.house.solids import SolidArrays
 from avlen_core.sim.scene import Landmark
 from avlen_core.types import Array
 

@@ -8,7 +8,8 @@ import numpy as np
 from numba import njit
 
 from avlen_core.passages import CELLS
-from avlen_core.sim.house.solids import BOX, SolidArrays
+from avlen_core.sim.house.ray_casting import BOX
+from avlen_core.sim.house.solids import SolidArrays
 from avlen_core.types import Array, Pose
 
 _kernel = njit(cache=True, fastmath=True, error_model="numpy")
@@ -35,11 +36,12 @@ class Obstacles:
 
     def free_around(self, pose: Pose, squares: int, radius: float) -> Array:
         """For `find_passages`: where there is `radius` of room, in the frame of `pose`."""
-        return _free_around(self._shapes, np.array(pose), squares * CELLS, radius)
+        return _free_around(self._shapes, np.array(pose), squares * CELLS, CELLS, radius)
 
 
 @_kernel
 def _distance(shape: Array, x: float, y: float) -> float:
+    """Metres from a point to a shape: its centre, its half sizes, and whether it is round."""
     dx, dy = abs(x - shape[0]), abs(y - shape[1])
     to_box = math.hypot(max(dx - shape[2], 0.0), max(dy - shape[3], 0.0))
     if not shape[4]:
@@ -52,6 +54,7 @@ def _distance(shape: Array, x: float, y: float) -> float:
 
 @_kernel
 def _clearance(shapes: Array, x: float, y: float) -> float:
+    """Metres from a point to the nearest of (N, 5) shapes."""
     nearest = 1e6
     for shape in shapes:
         if max(abs(x - shape[0]) - shape[2], abs(y - shape[1]) - shape[3]) < nearest:
@@ -61,6 +64,7 @@ def _clearance(shapes: Array, x: float, y: float) -> float:
 
 @_kernel
 def _ranges(shapes: Array, x: float, y: float, angles: Array, farthest: float) -> Array:
+    """Metres from a point to the first shape along each of `angles`, at most `farthest`."""
     found = np.full(len(angles), farthest)
     cos, sin = np.cos(angles) + 1e-12, np.sin(angles) + 1e-12
     for cx, cy, half_x, half_y, is_round in shapes:
@@ -81,17 +85,21 @@ def _ranges(shapes: Array, x: float, y: float, angles: Array, farthest: float) -
 
 
 @_kernel
-def _free_around(shapes: Array, pose: Array, size: int, radius: float) -> Array:
+def _free_around(shapes: Array, pose: Array, size: int, per_metre: int, radius: float) -> Array:
+    """(size, size) cells centred on `pose`: whether no shape is within `radius` metres."""
     free = np.ones((size, size), np.bool_)
     cos, sin = math.cos(pose[2]), math.sin(pose[2])
     for shape in shapes:
         dx, dy = shape[0] - pose[0], shape[1] - pose[1]
-        a, b = (cos * dx + sin * dy) * CELLS + size // 2, (cos * dy - sin * dx) * CELLS + size // 2
-        long = (abs(cos) * shape[2] + abs(sin) * shape[3] + radius) * CELLS
-        wide = (abs(sin) * shape[2] + abs(cos) * shape[3] + radius) * CELLS
+        a, b = (
+            (cos * dx + sin * dy) * per_metre + size // 2,
+            (cos * dy - sin * dx) * per_metre + size // 2,
+        )
+        long = (abs(cos) * shape[2] + abs(sin) * shape[3] + radius) * per_metre
+        wide = (abs(sin) * shape[2] + abs(cos) * shape[3] + radius) * per_metre
         for i in range(max(math.ceil(a - long), 0), min(math.floor(a + long) + 1, size)):
             for j in range(max(math.ceil(b - wide), 0), min(math.floor(b + wide) + 1, size)):
-                forward, left = (i - size // 2) / CELLS, (j - size // 2) / CELLS
+                forward, left = (i - size // 2) / per_metre, (j - size // 2) / per_metre
                 x, y = pose[0] + cos * forward - sin * left, pose[1] + sin * forward + cos * left
                 free[i, j] &= _distance(shape, x, y) >= radius
     return free

@@ -86,7 +86,12 @@ class HouseAcoustics:
             )
             parts.append(propagation.images(opening, listener, travelled, gain, box, reflection, 1))
             excess = np.maximum(field.energy[self._joins[passage, 0]] - field.energy[room], 0)
-            parts.append(propagation.spill(self._gaps[passage], listener, travelled, excess, decay))
+            gap = self._gaps[passage]
+            parts.append(
+                propagation.spill(
+                    gap, listener, travelled, excess, decay, DOOR_HEIGHT, SPEED_OF_SOUND
+                )
+            )
         # Through the walls sound comes sooner, but too weakly to start the reverberation.
         onset = min(part[0, 0] for part in (parts[:1] if room == field.room else parts[1::2]))
         tail = hrtf.diffuse_noise[:, hash((room, round(pose.x), round(pose.y))) % 50_000 :]

@@ -20,8 +20,9 @@ from avlen_core.sim.house.floorplan import (
     generate_floorplan,
 )
 from avlen_core.sim.house.furnishing import Placement, furnish
+from avlen_core.sim.house.ray_casting import BOX
 from avlen_core.sim.house.renderer import Renderer
-from avlen_core.sim.house.solids import BOX, Extent, Solid, SolidArrays, random_material
+from avlen_core.sim.house.solids import Extent, Solid, SolidArrays, random_material
 from avlen_core.sim.scene import REACH, Landmark, Scene
 from avlen_core.types import Array
 

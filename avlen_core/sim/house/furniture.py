@@ -6,7 +6,7 @@ from its back, and up from the floor.
 
 from typing import NamedTuple
 
-from avlen_core.sim.house.solids import BOX, CYLINDER, ELLIPSOID
+from avlen_core.sim.house.ray_casting import BOX, CYLINDER, ELLIPSOID
 
 Span = tuple[float, float]
 

@@ -8,10 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from avlen_core.sim.house.ray_casting import GLOW, PLAIN, PLANKS, SPECKLE, STRIPES, TILES
 from avlen_core.types import Array
-
-BOX, CYLINDER, ELLIPSOID = range(3)
-PLAIN, PLANKS, TILES, STRIPES, SPECKLE, GLOW = range(6)
 
 Extent = tuple[float, float, float, float, float, float]
 

@@ -11,8 +11,9 @@ from avlen_core.sim.gridding import PER_METRE, lay_graph
 from avlen_core.sim.house.building import object_solids
 from avlen_core.sim.house.furnishing import Placement, propose
 from avlen_core.sim.house.furniture import MODELS
+from avlen_core.sim.house.ray_casting import BOX
 from avlen_core.sim.house.renderer import Renderer
-from avlen_core.sim.house.solids import BOX, Solid, SolidArrays, random_material
+from avlen_core.sim.house.solids import Solid, SolidArrays, random_material
 from avlen_core.sim.maps.acoustics import MapAcoustics
 from avlen_core.sim.maps.occupancy import Occupancy
 from avlen_core.sim.scene import Landmark, Scene, in_reach

@@ -60,7 +60,7 @@ class AskerLearner(Learner, Generic[ModelT]):
         action = self.model.draw(logits, rng)
         if not search.may_ask:
             return action, None
-        moment = search.moment(logits, action)
+        moment = search.trigger_input(logits, action)
         inputs = self.inputs(step, moment)
         choice_logits, values, _ = self.evaluate([inputs])
         decision = decide(inputs, choice_logits[0].numpy(force=True), values.item(), rng)

@@ -81,7 +81,7 @@ class RolloutCollector:
 
     def step(self, actions: Sequence[Action]) -> tuple[list[float], dict[int, Outcome]]:
         for search, action in zip(self._searches, actions, strict=True):
-            search.memory.actions.append(action)
+            search.memory.note_action(action)
         rewards, ended = self._world.step(actions)
         for slot, outcome in ended.items():
             self._ended.append(

@@ -77,7 +77,7 @@ def _walked(model: PaperModel, pair: Pair) -> _Example:
     for action, pose, frame in zip(actions, *pair.walk(Camera()), strict=False):
         model.perceive([search], [Observation(frame, np.zeros((2, SAMPLE_RATE), "f4"), pose)])
         scenes.append(scene_of(search.memory))
-        search.memory.actions.append(action)
+        search.memory.note_action(action)
     return _Example(model.text_encoder.pooled([pair.text])[0], actions, scenes)
 
 

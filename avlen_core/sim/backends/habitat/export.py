@@ -14,8 +14,8 @@ from trimesh.visual.material import PBRMaterial
 from avlen_core.files import replacing
 from avlen_core.sim.backends.axes import to_z_up
 from avlen_core.sim.backends.meshes import SubMesh, parts_of
-from avlen_core.sim.house.renderer import Renderer, pattern_brightness
-from avlen_core.sim.house.solids import GLOW
+from avlen_core.sim.house.ray_casting import GLOW, pattern_brightness
+from avlen_core.sim.house.renderer import Renderer
 from avlen_core.types import Array
 
 _SIDES = 16

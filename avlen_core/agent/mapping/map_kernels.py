@@ -1,0 +1,244 @@
+"""The compiled loops that look up cells of the metric map.
+
+They share a file because Numba's cache notices a change only in a kernel's own file, and each has
+a lookup compiled into it. `x`, `y`, `height` and `depth` are (H, W) metres for each pixel, in the
+map's frame. `labels` is (H / 2, W / 2, labels) probabilities. A `pose` is x, y and yaw.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numba import njit
+
+from avlen_core.types import Array
+
+if TYPE_CHECKING:
+    from avlen_core.agent.mapping.sparse_grid import SparseGrid
+
+WRAP = 512
+"""Cells that are this far apart share a slot of the lookup table. It is a power of two."""
+
+# Columns of `obstacles`. The strength counts the pixels that hit the cell.
+STRENGTH, HEIGHT, IS_WALL = range(3)
+# Columns of `things`. One vote for each landmark follows from VOTES on.
+PIXELS, LAST_SEEN, THING_HEIGHT, X0, Y0, X1, Y1, VOTES = range(8)
+
+BUMPED = 100.0
+"""The strength of an obstacle that was felt. No picture clears it."""
+_MAX_SEEN_STRENGTH = 8
+
+# Lengths are in metres.
+_MIN_OBSTACLE_HEIGHT, _MAX_OBSTACLE_HEIGHT = 0.13, 1.75
+# An error of pitch lifts the floor by this much for each metre of depth.
+_FLOOR_TOLERANCE_PER_METRE = 0.015
+_OBSTACLE_RANGE = 7.5
+_PLANARITY_TOLERANCE = 0.012
+_MAX_GAP_TO_FILL = 1.5
+_MIN_WALL_PROBABILITY = 0.8
+
+_MIN_CLEARING_RANGE, _MAX_CLEARING_RANGE = 0.3, 4.5
+_CLEARING_HALF_WIDTH = 0.08
+_CLEARING_MARGIN = 0.25
+
+_SEEN_RAY_STEP, _SEEN_RAY_MARGIN = 0.3, 0.1
+
+_THING_RANGE_MARGIN = 1
+_MAX_BACKGROUND_PROBABILITY = 0.6
+_SAME_HEIGHT = 0.1
+_BACKGROUND_VOTE = 0.5
+
+_SIGHT_LINE_START, _SIGHT_LINE_STEP = 0.2, 0.08
+# The last stretch of a line of sight is left out, as a thing may hang on the wall.
+_SIGHT_LINE_MARGIN = 0.09
+
+_kernel = njit(cache=True, fastmath=True, error_model="numpy")
+
+
+@njit(cache=True, inline="always")
+def row_at(cells: SparseGrid, x: float, y: float, create: bool) -> int:
+    """The row of the cell that holds a point, or -1 if there is none and `create` is false."""
+    i, j = math.floor(x / cells.size + 0.5), math.floor(y / cells.size + 0.5)
+    row = np.int64(cells.row_of[i & WRAP - 1, j & WRAP - 1])
+    if cells.keys[row, 0] != i or cells.keys[row, 1] != j:
+        row = np.int64(-1)
+        if create:
+            row = cells.made[0] % len(cells.keys)
+            cells.made[0] += 1
+            cells.row_of[i & WRAP - 1, j & WRAP - 1] = row
+            cells.keys[row, 0], cells.keys[row, 1] = i, j
+            cells.values[row] = 0
+    return int(row)
+
+
+@_kernel
+def _find_row(row_of: Array, keys: Array, size: float, x: float, y: float) -> int:
+    """`row_at` that never creates. Bare arrays spare inner loops the tuple's reference counts."""
+    i, j = math.floor(x / size + 0.5), math.floor(y / size + 0.5)
+    row = row_of[np.uint32(i & WRAP - 1), np.uint32(j & WRAP - 1)]
+    return int(np.int64(row)) if (keys[row, 0] == i) & (keys[row, 1] == j) else -1
+
+
+@_kernel
+def clear_obstacles(
+    obstacles: SparseGrid, depth: Array, pose: Array, optics: Array, max_depth: float
+) -> None:
+    """Forget obstacles that the camera now sees through: noise, drift, or a person who left."""
+    fx, fy, cx, cy, mount_height, pitch = optics
+    cos, sin, level, down = math.cos(pose[2]), math.sin(pose[2]), math.cos(pitch), math.sin(pitch)
+    keys, values = obstacles.keys, obstacles.values
+    for row in range(min(obstacles.made[0], len(keys))):
+        dx, dy = keys[row, 0] * obstacles.size - pose[0], keys[row, 1] * obstacles.size - pose[1]
+        forward, up = cos * dx + sin * dy, values[row, HEIGHT] - mount_height
+        along = level * forward - down * up
+        in_range = _MIN_CLEARING_RANGE < along < _MAX_CLEARING_RANGE
+        if not (in_range and 0 < values[row, STRENGTH] < BUMPED):
+            continue
+        column = round(cx - fx * (cos * dy - sin * dx) / along)
+        line = round(cy - fy * (down * forward + level * up) / along)
+        spread = 1 + int(_CLEARING_HALF_WIDTH * fx / along)
+        if spread <= column < depth.shape[1] - spread and 1 <= line < depth.shape[0] - 1:
+            nearest = max_depth
+            for v in range(line - 1, line + 2):
+                for u in range(column - spread, column + spread + 1):
+                    if depth[v, u] > 0:
+                        nearest = min(nearest, depth[v, u])
+            if along + _CLEARING_MARGIN < nearest < max_depth:
+                values[row, STRENGTH] = values[row, IS_WALL] = 0
+
+
+@_kernel
+def add_obstacles(
+    obstacles: SparseGrid, x: Array, y: Array, height: Array, depth: Array, labels: Array, wall: int
+) -> None:
+    """Strengthen the cell under each pixel that is at a robot's height. `wall` is that label."""
+    values, width = obstacles.values, depth.shape[1]
+    for v in range(len(depth)):
+        for u in range(width):
+            d = depth[v, u]
+            lowest = _MIN_OBSTACLE_HEIGHT + _FLOOR_TOLERANCE_PER_METRE * d
+            if not (0 < d < _OBSTACLE_RANGE and lowest < height[v, u] < _MAX_OBSTACLE_HEIGHT):
+                continue
+            # A wall seen edge-on leaves gaps between pixels. On a plane, 1 / depth is linear.
+            parts = 1
+            if (
+                0 < u < width - 1
+                and abs(d / depth[v, u - 1] + d / depth[v, u + 1] - 2) < _PLANARITY_TOLERANCE
+            ):
+                parts += int(min(abs(depth[v, u + 1] - d), _MAX_GAP_TO_FILL) / obstacles.size)
+            for part in range(parts):
+                px, py = x[v, u], y[v, u]
+                if part:
+                    px += (x[v, u + 1] - px) * part / parts
+                    py += (y[v, u + 1] - py) * part / parts
+                row = row_at(obstacles, px, py, True)
+                strength = values[row, STRENGTH]
+                values[row, STRENGTH] = max(strength, min(strength + 1, _MAX_SEEN_STRENGTH))
+                values[row, HEIGHT] = height[v, u]
+                if labels[v // 2, u // 2, wall] > _MIN_WALL_PROBABILITY:
+                    values[row, IS_WALL] = 1
+
+
+@_kernel
+def add_seen(
+    seen: SparseGrid, x: Array, y: Array, height: Array, depth: Array, pose: Array, max_depth: float
+) -> None:
+    """Mark the floor from the camera to the farthest point of each column of the picture."""
+    for u in range(depth.shape[1]):
+        farthest, reach = 0, 0.0
+        for v in range(len(depth)):
+            if height[v, u] < _MAX_OBSTACLE_HEIGHT and depth[v, u] > reach:
+                farthest, reach = v, depth[v, u]
+        dx, dy = x[farthest, u] - pose[0], y[farthest, u] - pose[1]
+        for along in np.arange(0.0, reach - _SEEN_RAY_MARGIN, _SEEN_RAY_STEP):
+            row = row_at(seen, pose[0] + dx * along / reach, pose[1] + dy * along / reach, True)
+            seen.values[row, 0] = max(seen.values[row, 0], 1 - along / max_depth)
+
+
+@_kernel
+def add_things(
+    things: SparseGrid,
+    x: Array,
+    y: Array,
+    height: Array,
+    depth: Array,
+    labels: Array,
+    background: tuple[int, int],
+    max_depth: float,
+    now: int,
+) -> None:
+    """Add each labelled pixel's votes to its cell. `background` is the wall's and floor's label."""
+    values, (wall, floor) = things.values, background
+    for v in range(0, depth.shape[0], 2):
+        for u in range(0, depth.shape[1], 2):
+            if not 0 < depth[v, u] < max_depth - _THING_RANGE_MARGIN:
+                continue
+            votes = labels[v // 2, u // 2]
+            is_thing = votes[wall] + votes[floor] < _MAX_BACKGROUND_PROBABILITY
+            px, py = x[v, u], y[v, u]
+            row = row_at(things, px, py, is_thing)
+            if not is_thing:
+                # A better look at the same spot outvotes a mistake.
+                if row >= 0 and abs(height[v, u] - values[row, THING_HEIGHT]) < _SAME_HEIGHT:
+                    values[row, PIXELS] += _BACKGROUND_VOTE
+                continue
+            if values[row, PIXELS] == 0:
+                values[row, X0] = values[row, X1] = px
+                values[row, Y0] = values[row, Y1] = py
+            values[row, X0], values[row, X1] = min(values[row, X0], px), max(values[row, X1], px)
+            values[row, Y0], values[row, Y1] = min(values[row, Y0], py), max(values[row, Y1], py)
+            values[row, LAST_SEEN], values[row, THING_HEIGHT] = now, height[v, u]
+            values[row, PIXELS] += 1
+            for label in range(values.shape[1] - VOTES):
+                values[row, VOTES + label] += votes[label]
+
+
+@_kernel
+def seen_around(seen: SparseGrid, pose: Array, radius: int) -> Array:
+    """How well each place was seen, on the egocentric grid of that `radius`."""
+    side = 2 * radius + 1
+    plane = np.zeros((side, side), np.float32)
+    size, row_of, keys, values, _ = seen
+    cos, sin = math.cos(pose[2]), math.sin(pose[2])
+    for i in range(side):
+        for j in range(side):
+            a, b = i - radius, j - radius
+            x, y = pose[0] + cos * a - sin * b, pose[1] + sin * a + cos * b
+            row = _find_row(row_of, keys, size, x, y)
+            if row >= 0:
+                plane[i, j] = values[row, 0]
+    return plane
+
+
+@_kernel
+def places_near(
+    things: Array, rows: Array, obstacles: SparseGrid, pose: Array, radius: int, reach: float
+) -> tuple[Array, Array, Array]:
+    """`EgoGrid.places_near`, for a `reach` under 2 m, which holds at most 4 × 4 places."""
+    indices, places = np.empty(16 * len(rows), np.int64), np.empty(16 * len(rows), np.int64)
+    distances, count = np.empty(16 * len(rows), np.float32), 0
+    cos, sin = math.cos(pose[2]), math.sin(pose[2])
+    size, row_of, keys, values, _ = obstacles
+    for index, thing in enumerate(rows):
+        x0, y0, x1, y1 = things[thing, X0], things[thing, Y0], things[thing, X1], things[thing, Y1]
+        dx, dy = x0 - pose[0], y0 - pose[1]
+        i0, j0 = math.floor(cos * dx + sin * dy), math.floor(cos * dy - sin * dx)
+        for a in range(max(i0 - 1, -radius), min(i0 + 2, radius) + 1):
+            for b in range(max(j0 - 1, -radius), min(j0 + 2, radius) + 1):
+                x, y = pose[0] + cos * a - sin * b, pose[1] + sin * a + cos * b
+                to_x, to_y = min(max(x, x0), x1) - x, min(max(y, y0), y1) - y
+                if to_x**2 + to_y**2 >= reach**2:
+                    continue
+                distance, along, clear = math.sqrt(to_x**2 + to_y**2), _SIGHT_LINE_START, True
+                while clear and along < distance - _SIGHT_LINE_MARGIN:
+                    share = along / distance
+                    row = _find_row(row_of, keys, size, x + share * to_x, y + share * to_y)
+                    clear = row < 0 or values[row, IS_WALL] == 0
+                    along += _SIGHT_LINE_STEP
+                if clear:
+                    indices[count], distances[count] = index, distance
+                    places[count] = (a + radius) * (2 * radius + 1) + b + radius
+                    count += 1
+    return indices[:count], places[:count], distances[:count]
