@@ -50,6 +50,7 @@
   <exec_depend condition="$AVLEN_ROSDEP_PYTHON == 1">python3-numpy</exec_depend>
   <exec_depend condition="$AVLEN_ROSDEP_PYTHON == 1">python3-onnxruntime-pip</exec_depend>
   <exec_depend condition="$AVLEN_ROSDEP_PYTHON == 1">python3-pil</exec_depend>
+  <exec_depend condition="$AVLEN_ROSDEP_PYTHON == 1">python3-pydantic</exec_depend>
   <exec_depend condition="$AVLEN_ROSDEP_PYTHON == 1">python3-pytorch-pip</exec_depend>
   <exec_depend condition="$AVLEN_ROSDEP_PYTHON == 1">python3-rosbags-pip</exec_depend>
   <exec_depend condition="$AVLEN_ROSDEP_PYTHON == 1">python3-scipy</exec_depend>

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from avlen_core.errors import UserError, unknown_name
+from avlen_core.seams import WORLD, is_factory
 
 __all__ = ["ACOUSTICS", "BACKENDS", "HABITAT_PYTHON", "RAYS", "MotionOptions", "WorldOptions"]
 
@@ -35,7 +36,11 @@ def option(default: Any, description: str, metavar: str | None = None) -> Any:
 class WorldOptions:
     """With no `map`, `scene` or `data`, the houses are generated. Empty text is the default."""
 
-    backend: str = option("", f"What makes the pictures: {', '.join(BACKENDS)}", "NAME")
+    backend: str = option(
+        "",
+        f"What makes the pictures: {', '.join(BACKENDS)}. Or your own world's module:factory",
+        "NAME",
+    )
     acoustics: str = option("", f"What makes the sound: {', '.join(ACOUSTICS)}", "NAME")
     map: str = option("", "A Nav2 map's YAML file, to furnish and search in", "FILE")
     scene: str = option("", "A scene for habitat-sim, or a folder of GLB files", "PATH")
@@ -50,6 +55,9 @@ class WorldOptions:
     rays: int = option(500, "For soundspaces2: rays for each response", "N")
 
     def __post_init__(self) -> None:
+        if is_factory(self.backend):
+            # The other options mean what that world makes of them.
+            return
         if len(given := [_OFFERS[name][0] for name in self._places]) > 1:
             raise UserError(f"give {given[0]} or {given[1]}, not both")
         place, backends, acoustics = self._offer
@@ -75,8 +83,18 @@ class WorldOptions:
                 raise UserError(f"{name} needs {need}")
 
     @property
-    def sight(self) -> str:
+    def world_name(self) -> str:
+        """Of the seam WORLD."""
+        return self.backend if is_factory(self.backend) else next(iter(self._places), WORLD.default)
+
+    @property
+    def renderer(self) -> str:
         return self.backend or self._offer[1][0]
+
+    @property
+    def sight(self) -> str:
+        """An older name of `renderer`. It is not the agent's sight."""
+        return self.renderer
 
     @property
     def sound(self) -> str:
@@ -84,7 +102,7 @@ class WorldOptions:
 
     @property
     def built_in(self) -> bool:
-        return self.sight == self.sound == "builtin"
+        return self.renderer == self.sound == "builtin"
 
     @property
     def interpreter(self) -> str:

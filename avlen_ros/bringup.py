@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar
 from avlen_core.choices import MAX_EPISODES, MAX_SEED, ORACLES, ROBOT_ORACLES, SPLITS, TRIGGER_NAMES
 from avlen_core.errors import UserError, unknown_name
 from avlen_core.files import check_writable
+from avlen_core.seams import HEARING, ORACLE, SIGHT, is_factory
 from avlen_core.world_options import MotionOptions, WorldOptions, option
 from avlen_ros import topics
 from avlen_ros.console.address import DEFAULT_ADDRESS, console_address
@@ -29,6 +30,8 @@ _WATCHING_ZOOM = 5
 _STEP_MARGIN_SECONDS = 10.0
 _TRIGGER = f"When to ask: {', '.join(TRIGGER_NAMES)}. Empty for the default"
 _CHECKPOINT = "A checkpoint's folder. Empty for the shipped weights"
+_SIGHT = f"What names the things in a picture: {SIGHT.choices}. Empty for the default"
+_HEARING = f"What names a sound: {HEARING.choices}. Empty for the default"
 _PARAMS_FILE = "A ROS parameter file, read after those of config/"
 _LOG = "A file to append each question and answer to, with its path"
 _CONSOLE = "HOST:PORT of the operator's page. Any host but loopback needs a token"
@@ -50,10 +53,14 @@ class LaunchOptions:
     rviz: bool
     log: str
     console: str
+    sight: str
+    hearing: str
 
     def check_shared(self) -> None:
         if self.trigger and self.trigger not in TRIGGER_NAMES:
             raise unknown_name("trigger", self.trigger, TRIGGER_NAMES)
+        for seam in (SIGHT, HEARING):
+            seam.check(getattr(self, seam.kind) or seam.default)
         if not _NAMESPACE.fullmatch(self.namespace):
             raise UserError(f"{self.namespace!r} is no ROS namespace: use letters, digits and _")
         if self.params_file and not Path(_absolute(self.params_file)).is_file():
@@ -91,7 +98,9 @@ class LaunchOptions:
 
 @dataclass(frozen=True)
 class SimOptions(WorldOptions, MotionOptions, LaunchOptions):
-    oracle: str = option("speaker", f"Who answers: {', '.join(ORACLES)}")
+    oracle: str = option(
+        "speaker", f"Who answers: {', '.join(ORACLES)}, or your own module:factory"
+    )
     episodes: int = option(
         3, "How many to run: 3, or 0 with an operator. With 0, it waits for goals"
     )
@@ -109,6 +118,8 @@ class SimOptions(WorldOptions, MotionOptions, LaunchOptions):
     bag: str = option("", "A new folder to record the robot's sensors in, as a rosbag2")
     log: str = option("", _LOG)
     console: str = option(DEFAULT_ADDRESS, _CONSOLE)
+    sight: str = option("", _SIGHT)
+    hearing: str = option("", _HEARING)
 
     @classmethod
     def described(cls) -> Iterator[tuple[str, str, str]]:
@@ -124,9 +135,10 @@ class SimOptions(WorldOptions, MotionOptions, LaunchOptions):
         super().__post_init__()
         self.check_motion(self)
         self.check_shared()
-        for name, known in (("oracle", ORACLES), ("split", SPLITS)):
-            if (value := getattr(self, name)) not in known:
-                raise unknown_name(name, value, known)
+        if self.oracle not in ORACLES and not is_factory(self.oracle):
+            raise unknown_name("oracle", self.oracle, ORACLES)
+        if self.split not in SPLITS:
+            raise unknown_name("split", self.split, SPLITS)
         for name, most in (("episodes", MAX_EPISODES), ("seed", MAX_SEED), ("budget", 255)):
             if not 0 <= getattr(self, name) <= most:
                 raise UserError(f"{name} must be from 0 to {most}, not {getattr(self, name)}")
@@ -146,6 +158,8 @@ class RobotOptions(LaunchOptions):
     rviz: bool = option(False, "Open RViz")
     log: str = option("", _LOG)
     console: str = option(DEFAULT_ADDRESS, _CONSOLE)
+    sight: str = option("", _SIGHT)
+    hearing: str = option("", _HEARING)
 
     def __post_init__(self) -> None:
         self.check_shared()
@@ -162,9 +176,13 @@ class NodePlan(NamedTuple):
 
 
 def sim_nodes(options: SimOptions) -> list[NodePlan]:
-    files = ["agent.yaml", "sim.yaml"] + ["slow_sim.yaml"] * (not options.built_in)
-    files += ["continuous.yaml"] * options.continuous
-    files += ["person.yaml"] * (options.oracle in ("operator", "external"))
+    files = ["agent.yaml", "sim.yaml"]
+    if not options.built_in:
+        files.append("slow_sim.yaml")
+    if options.continuous:
+        files.append("continuous.yaml")
+    if options.oracle in ("operator", "external"):
+        files.append("person.yaml")
     node = partial(_node, options, files)
     world = {"split": options.split, "seed": options.seed, "sounds": _absolute(options.sounds)}
     chosen = options.with_full_paths().world_values().items()
@@ -184,11 +202,12 @@ def sim_nodes(options: SimOptions) -> list[NodePlan]:
         bridge["zoom"] = _WATCHING_ZOOM
     bridge["driven"] = options.episodes > 0
     nodes = [node("sim_bridge", _stated(bridge)), *_agent_and_wheels(options, node, asks, robot)]
-    if options.oracle == "speaker":
-        nodes.append(node("speaker", _stated({"checkpoint": checkpoint}))._replace(ends_run=False))
+    if options.oracle in ORACLE.built_in or is_factory(options.oracle):
+        oracle = {"checkpoint": checkpoint, "oracle": options.oracle}
+        nodes.append(node("speaker", _stated(oracle))._replace(ends_run=False))
     if options.episodes:
         outputs = {"video": _absolute(options.video), "results": _absolute(options.results)}
-        run = {"episodes": options.episodes, "budget": options.budget * asks}
+        run = {"episodes": options.episodes, "budget": options.budget if asks else 0}
         nodes.append(node("episode_runner", _stated({**world, **run, **outputs})))
     return nodes + _windows(options, node, robot, sim_time=True)
 
@@ -220,6 +239,7 @@ def _agent_and_wheels(
     """Without a `robot` the agent alone, for a simulator that serves `Step` itself."""
     checkpoint = _absolute(options.checkpoint)
     agent = _stated({"checkpoint": checkpoint, "trigger": options.trigger, "ask": asks})
+    agent |= _stated({"sight": options.sight, "hearing": options.hearing})
     agent |= _stated({"dialogue_log": _absolute(options.log)})
     if robot is None:
         return [node("agent", agent)]
@@ -270,7 +290,9 @@ def _node(
     options: LaunchOptions, files: list[str], executable: str, parameters: Parameters
 ) -> NodePlan:
     arguments, paths = in_namespace(options), [share_folder() / "config" / name for name in files]
-    for path in paths + [Path(_absolute(options.params_file))] * bool(options.params_file):
+    if options.params_file:
+        paths.append(Path(_absolute(options.params_file)))
+    for path in paths:
         arguments += ["--params-file", str(path)]
     for name, value in parameters.items():
         # ROS reads values as YAML, in which JSON's quotes keep a folder called 007 a string.

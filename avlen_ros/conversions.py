@@ -115,3 +115,11 @@ def belief_message(belief: Belief, header: Header) -> msg.Belief:
         category=belief.category,
         category_chance=belief.category_chance,
     )
+
+
+def belief_of(message: msg.Belief) -> Belief:
+    # Importing the agent loads PyTorch, which most nodes do without.
+    from avlen_core.agent import Belief
+
+    places = np.array([(place.x, place.y) for place in message.places]).reshape(-1, 2)
+    return Belief(places, np.array(message.chances), message.category, message.category_chance)

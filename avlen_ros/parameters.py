@@ -1,12 +1,12 @@
-"""A robot's settings as a node's parameters."""
+"""A robot's config as a node's parameters."""
 
 from __future__ import annotations
 
 from collections.abc import Collection
-from dataclasses import fields
 
 from rclpy.node import Node
 
+from avlen_core.config import Between, parse
 from avlen_core.robot.config import ConfigGroup, RobotConfig
 from avlen_ros.running import declare
 
@@ -14,16 +14,16 @@ from avlen_ros.running import declare
 def declare_settings(
     node: Node, *groups: type[ConfigGroup], writable: Collection[str] = ()
 ) -> RobotConfig:
-    for item in (item for group in groups for item in fields(group)):
-        description, within = item.metadata["description"], item.metadata["within"]
-        span = None if isinstance(item.default, str) else within
+    for name, item in (entry for group in groups for entry in group.model_fields.items()):
+        kind = type(item.default)
+        spans = [(kind(x.low), kind(x.high)) for x in item.metadata if isinstance(x, Between)]
         declare(
-            node, item.name, item.default, description, span, read_only=item.name not in writable
+            node, name, item.default, str(item.description), *spans, read_only=name not in writable
         )
     return settings_of(node)
 
 
 def settings_of(node: Node) -> RobotConfig:
     """What the node has not declared keeps its default."""
-    names = [item.name for item in fields(RobotConfig) if node.has_parameter(item.name)]
-    return RobotConfig(**{name: node.get_parameter(name).value for name in names})
+    names = filter(node.has_parameter, RobotConfig.model_fields)
+    return parse(RobotConfig, {name: node.get_parameter(name).value for name in names})

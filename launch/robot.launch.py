@@ -2,8 +2,9 @@
 
 from avlen_ros import bringup
 from avlen_ros.launching import describe_launch
+from avlen_ros.planning import plan_in_nodes_python
 from launch import LaunchDescription
 
 
 def generate_launch_description() -> LaunchDescription:
-    return describe_launch(bringup.RobotOptions, bringup.robot_nodes, simulated=False)
+    return describe_launch(bringup.RobotOptions, plan_in_nodes_python, simulated=False)

@@ -25,7 +25,7 @@ def test_every_link_leads_somewhere():
 
 def snippets(page):
     """The page's blocks of Python, by the heading above each."""
-    sections = re.split(r"^#+ (.*)", (CHECKOUT / "docs" / page).read_text("utf-8"), flags=re.M)
+    sections = re.split(r"^##+ (.*)", (CHECKOUT / "docs" / page).read_text("utf-8"), flags=re.M)
     blocks = (re.findall(r"```python\n(.*?)```", text, re.S) for text in sections[2::2])
     return {title: "\n".join(x) for title, x in zip(sections[1::2], blocks, strict=True) if x}
 

@@ -21,6 +21,7 @@ from avlen_core.agent.triggers import TRIGGERS
 from avlen_core.agent.validation import check_observation, check_rig
 from avlen_core.choices import TRIGGER_NAMES
 from avlen_core.errors import UserError, unknown_name
+from avlen_core.seams import HEARING, SIGHT
 from avlen_core.types import ANSWER_STEPS, QUERY_BUDGET, Action, Array, Observation, Pose, Rig
 
 __all__ = ["Agent", "Move", "Outlook", "Question"]
@@ -53,10 +54,17 @@ class Agent:
 
     `trigger` is when to ask. By default that is πq, or `before-stop` if the checkpoint has no πq.
     With `tuned` false, every network runs in PyTorch: slower, but hooks and debuggers see it.
+    `sight` and `hearing` are built-in names, or your own `module:factory`.
     """
 
     def __init__(
-        self, checkpoint: Checkpoint, trigger: str | None = None, *, tuned: bool = True
+        self,
+        checkpoint: Checkpoint,
+        trigger: str | None = None,
+        *,
+        tuned: bool = True,
+        sight: str = SIGHT.default,
+        hearing: str = HEARING.default,
     ) -> None:
         has_asker = "asker" in checkpoint.model.trained
         self.trigger = trigger or ("learned" if has_asker else "before-stop")
@@ -65,12 +73,20 @@ class Agent:
         if self.trigger == "learned" and not has_asker:
             raise UserError("this checkpoint has no learned trigger: choose a fixed one")
         self.model, self._tuned = checkpoint.model, tuned
+        self.perception = self.model.perception(sight, hearing, tuned)
         self.reset()
 
     @classmethod
-    def load(cls, folder: Path | str | None = None, trigger: str | None = None) -> Agent:
+    def load(
+        cls,
+        folder: Path | str | None = None,
+        trigger: str | None = None,
+        *,
+        sight: str = SIGHT.default,
+        hearing: str = HEARING.default,
+    ) -> Agent:
         """The agent of a checkpoint's folder, or the shipped one."""
-        return cls(Checkpoint.load(folder), trigger)
+        return cls(Checkpoint.load(folder), trigger, sight=sight, hearing=hearing)
 
     def reset(
         self,
@@ -116,21 +132,21 @@ class Agent:
         search, held, self._held = self._search, self._held, None
         if held is None:
             check_observation(observation, search.rig)
-            self.model.perceive([search], [observation])
+            self.model.perceive([search], [observation], self.perception)
         answer, self._answer = self._answer, None
-        if guide := None if answer is None else self._guide(search, answer):
-            search.start_option(guide, self._horizon)
-        guided = search.option_action()
-        self.refusal = guide.refusal if guide else ""
+        if option := None if answer is None else self._option_for(search, answer):
+            search.start_option(option, self._horizon)
+        answered = search.option_action()
+        self.refusal = option.refusal if option else ""
         if held is None:
             [output] = self.model.run_policy([search])
             belief = self.model.belief(search, output, observation.odometry)
             held = Move(self.model.draw(output.logits, self._rng), Option.AUDIO_GOAL, belief)
-            if guided is None and search.may_ask and self._wants_to_ask(output, held.action):
+            if answered is None and search.may_ask and self._wants_to_ask(output, held.action):
                 search.spend_query()
                 self._held = held
                 return Question(belief.question, belief)
-        move = held if guided is None else Move(guided, Option.LANGUAGE, held.belief)
+        move = held if answered is None else Move(answered, Option.LANGUAGE, held.belief)
         search.memory.note_action(move.action)
         return move
 
@@ -139,7 +155,7 @@ class Agent:
         """In place of `act`, while someone else drives: perceive, and give the goal estimate."""
         search = self._search
         check_observation(observation, search.rig)
-        self.model.perceive([search], [observation])
+        self.model.perceive([search], [observation], self.perception)
         [output] = self.model.run_policy([search])
         return self.model.belief(search, output, observation.odometry)
 
@@ -157,7 +173,7 @@ class Agent:
 
     @property
     def bearing(self) -> float | None:
-        """Radians to the left, from which the sound came. None in silence, or with no listener."""
+        """Radians to the left, from which the sound came. None in silence, and for `paper`."""
         return self.model.bearing(self._search)
 
     @property
@@ -166,7 +182,7 @@ class Agent:
         return self._search.ran_out_of_steps
 
     def viewer(self) -> Viewer | None:
-        """For a `DialogueLog`."""
+        """What πl would see of an instruction given now, for a `DialogueLog`."""
         return self.model.viewer(self._search)
 
     @torch.no_grad()
@@ -176,19 +192,19 @@ class Agent:
             check_instruction(answer)
         search = copy(self._search)
         search.memory = memory = copy(search.memory)
-        guide, poses = self._guide(search, answer), [memory.pose]
+        option, poses = self._option_for(search, answer), [memory.pose]
         actions: list[Action] = []
         while len(actions) < horizon and Action.STOP not in actions:
-            if (action := guide.next_action()) is None:
+            if (action := option.next_action()) is None:
                 break
             memory.imagine(action)
             actions.append(action)
             poses.append(memory.pose)
-        return Outlook(actions, list(map((search.origin or Pose()).then, poses)), guide.refusal)
+        return Outlook(actions, list(map((search.origin or Pose()).then, poses)), option.refusal)
 
-    def _guide(self, search: Search[Any], answer: str | Sequence[Action]) -> OptionPolicy:
+    def _option_for(self, search: Search[Any], answer: str | Sequence[Action]) -> OptionPolicy:
         return (
-            self.model.guide(search, answer)
+            self.model.language_option(search, answer)
             if isinstance(answer, str)
             else DemonstrationOption(answer)
         )

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from avlen_core.categories import CATEGORIES, UNKNOWN
 from avlen_core.types import Array
 
@@ -23,6 +25,11 @@ class Belief(NamedTuple):
     ) -> Belief:
         """`categories` is the probability of each of `names`."""
         return cls(places, chances, names[int(categories.argmax())], float(categories.max()))
+
+    @classmethod
+    def empty(cls) -> Belief:
+        """For a policy that keeps no goal estimate. It has no `position`."""
+        return cls(np.zeros((0, 2)), np.zeros(0), UNKNOWN, 1.0)
 
     @property
     def position(self) -> tuple[float, float]:

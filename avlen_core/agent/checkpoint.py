@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -20,7 +20,10 @@ from avlen_core.errors import UserError
 from avlen_core.files import replacing
 
 SHIPPED = Path(__file__).parents[1] / "weights"
-_MODELS: dict[str, type[Model[Any]]] = {"default": DefaultModel, "paper": PaperModel}
+_MODELS: dict[str, Callable[[AgentConfig], Model[Any]]] = {
+    "default": DefaultModel,
+    "paper": PaperModel,
+}
 
 
 class Checkpoint:
@@ -28,14 +31,9 @@ class Checkpoint:
 
     def __init__(self, config: AgentConfig) -> None:
         self.config = config
-        config.check_sizes()
         try:
             self.model = _MODELS[config.preset](config)
-        except KeyError as error:
-            raise UserError(
-                f"the config has wrong sizes: the {config.preset} preset needs {error}"
-            ) from None
-        except (TypeError, ValueError, RuntimeError, AssertionError) as error:
+        except (ValueError, RuntimeError, AssertionError) as error:
             raise UserError(f"the config has wrong sizes: {error}") from None
         for name in self.model.NETWORKS:
             self.model.network(name).eval()

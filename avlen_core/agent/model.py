@@ -1,12 +1,11 @@
-"""What a preset must provide. The agent, the trainers and the nodes know no more of it."""
+"""What a preset must provide. `Agent` and the training engine know no more of it than this."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
-from inspect import signature
-from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
+from typing import ClassVar, Generic, NamedTuple
 
 import numpy as np
 import torch
@@ -19,16 +18,18 @@ from avlen_core.agent.language.speaker import Speaker
 from avlen_core.agent.language.text_encoders import TextEncoder, load_text_encoder
 from avlen_core.agent.mapping import FloorPlan
 from avlen_core.agent.options import OptionPolicy
+from avlen_core.agent.perception.pipeline import Perception
 from avlen_core.agent.perception.segmenter import Segmenter
 from avlen_core.agent.search import MemoryT, Search
+from avlen_core.agent.sizes import Sizes
 from avlen_core.agent.triggers import TriggerInput
 from avlen_core.categories import SOUNDSPACES_CATEGORIES, UNKNOWN, nearest_category
-from avlen_core.errors import unknown_name
+from avlen_core.errors import UserError
+from avlen_core.seams import HEARING, SIGHT
 from avlen_core.types import Action, Array, Observation, Pose, Rig
 
-ORACLE = ("segmenter", "speaker")
-"""The networks of the simulated oracle, which is the same for every preset."""
-Built = TypeVar("Built")
+SPEAKER_NETWORKS = ("segmenter", "speaker")
+"""Those that describe a route. Every preset has them."""
 Viewer = Callable[[Action | None], dict[str, Array]]
 """Call it at each step, with the move before."""
 
@@ -47,17 +48,8 @@ class PolicyOutput(NamedTuple):
 
     @property
     def logits(self) -> Array:
+        """What moves are drawn from."""
         return self.raw_logits - self.revisit_penalty
-
-
-def sized(
-    network: Callable[..., Built], sizes: Mapping[str, Any], *more: Any, **fixed: Any
-) -> Built:
-    """Build a network from a config's `sizes`, after any other arguments."""
-    known = list(signature(network).parameters)[len(more) :]
-    if unknown := [key for key in sizes if key not in known]:
-        raise unknown_name("key", unknown[0], set(known) - set(fixed))
-    return network(*more, **sizes, **fixed)
 
 
 class Model(ABC, Generic[MemoryT]):
@@ -66,10 +58,10 @@ class Model(ABC, Generic[MemoryT]):
     NETWORKS: ClassVar[tuple[str, ...]]
     temperature: float
 
-    def __init__(self, config: AgentConfig) -> None:
+    def __init__(self, config: AgentConfig, sizes: Sizes) -> None:
         self.config = config
-        self.segmenter = sized(Segmenter, config.sizes["segmenter"])
-        self.speaker = sized(Speaker, config.sizes["speaker"], config.vocabulary)
+        self.segmenter = Segmenter(sizes.segmenter.widths)
+        self.speaker = Speaker(config.vocabulary, sizes.speaker.width)
         self.trained: set[str] = set()
 
     def network(self, name: str) -> nn.Module:
@@ -97,14 +89,26 @@ class Model(ABC, Generic[MemoryT]):
         """Sample πg's move."""
         return Action(int(np.argmax(logits / self.temperature + rng.gumbel(size=len(logits)))))
 
+    def perception(self, sight: str, hearing: str, tuned: bool) -> Perception | None:
+        """The named sight and hearing. None for a preset that reads its sensors end to end."""
+        if (sight, hearing) != (SIGHT.default, HEARING.default):
+            raise UserError(f"the {self.config.preset} preset takes no other sight or hearing")
+        return None
+
     @abstractmethod
     def begin(self, rig: Rig, category: str | None, budget: int) -> Search[MemoryT]: ...
 
     @abstractmethod
     def perceive(
-        self, searches: Sequence[Search[MemoryT]], observations: Sequence[Observation]
+        self,
+        searches: Sequence[Search[MemoryT]],
+        observations: Sequence[Observation],
+        perception: Perception | None = None,
     ) -> None:
-        """Add each search's observation to its memory, running the networks once for all."""
+        """Add each search's observation to its memory, running the networks once for all.
+
+        Without a `perception` it uses the default one, in PyTorch.
+        """
 
     @abstractmethod
     def run_policy(self, searches: Sequence[Search[MemoryT]]) -> list[PolicyOutput]: ...
@@ -124,7 +128,7 @@ class Model(ABC, Generic[MemoryT]):
         """πq's choice outside training. `tuned` is the search's."""
 
     @abstractmethod
-    def guide(self, search: Search[MemoryT], text: str) -> OptionPolicy:
+    def language_option(self, search: Search[MemoryT], text: str) -> OptionPolicy:
         """πl, set to follow `text` from this step."""
 
     def viewer(self, search: Search[MemoryT]) -> Viewer | None:

@@ -1,19 +1,26 @@
-"""The oracle that speaks: from the true route's pictures and moves to a sentence."""
+"""From the true route's pictures and moves to a sentence."""
 
 import zlib
-from typing import Any
+from typing import Protocol
 
 import numpy as np
 
 from avlen_core.agent.language.landmarks import sightings
-from avlen_core.agent.language.speaker import speaker_inputs
-from avlen_core.agent.model import Model
+from avlen_core.agent.language.speaker import Speaker, speaker_inputs
+from avlen_core.agent.perception.segmenter import Segmenter
 from avlen_core.types import Route
 
 __all__ = ["describe"]
 
 
-def describe(route: Route, model: Model[Any]) -> str:
+class SpeakerNetworks(Protocol):
+    """A `SpeakerOracle`, or an agent's `model`."""
+
+    segmenter: Segmenter
+    speaker: Speaker
+
+
+def describe(route: Route, model: SpeakerNetworks) -> str:
     """The speaker's instruction. The route seeds its wording, so one route gives one sentence."""
     views = model.segmenter.look(route.frames, [route.camera] * len(route.frames))
     inputs = speaker_inputs(route.actions, [sightings(view) for view in views])

@@ -10,6 +10,7 @@ from avlen_core.choices import CONTROLS, FEEDBACKS, MAX_EPISODES
 from avlen_core.cli import parsing
 from avlen_core.errors import UserError
 from avlen_core.files import check_writable, make_folder
+from avlen_core.seams import ORACLE, POLICY
 
 if TYPE_CHECKING:
     from avlen_core.evaluation.trial import Settings
@@ -63,6 +64,10 @@ def add_verbs(verbs: parsing.Verbs) -> None:
             default="language",
             help="the kind of answer (default: language)",
         )
+        parsing.add_seam(parser, POLICY, "who plays")
+        parsing.add_seam(parser, ORACLE, "who answers in language")
+        parsing.add_sight(parser)
+        parsing.add_hearing(parser)
         parsing.add_episode_options(parser)
 
 
@@ -107,13 +112,16 @@ def _evaluate(arguments: Namespace) -> None:
 
 
 def _report(arguments: Namespace) -> None:
+    from avlen_core.agent import Agent
     from avlen_core.evaluation.report.experiments import Experiments
     from avlen_core.evaluation.report.markdown import write_report
     from avlen_core.evaluation.trial import Trials
 
     settings = _settings(arguments)
     # Loading now finds a bad checkpoint or sound folder before an hour of episodes.
-    base = replace(settings, trigger=Trials(settings).agent.trigger, sounds=None)
+    agent = Trials(settings).agent
+    assert isinstance(agent, Agent)
+    base = replace(settings, trigger=agent.trigger, sounds=None)
     make_folder(arguments.out)
     page = arguments.out / "README.md"
     check_writable(page)

@@ -37,7 +37,7 @@ def _follow(arguments: Namespace) -> None:
     lines, rows = [], []
     for text in arguments.texts:
         words = [action.word for action in follow_in_empty_room(agent, text)]
-        cause = f"(not understood{': ' * bool(agent.refusal)}{agent.refusal})"
+        cause = f"(not understood: {agent.refusal})" if agent.refusal else "(not understood)"
         lines.append(f"{printable(text)} -> {' '.join(words) or cause}")
         rows.append({"instruction": text, "actions": words})
     parsing.show(arguments, rows, "\n".join(lines))

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from argparse import Namespace
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from avlen_core.choices import SPACINGS
 from avlen_core.cli import parsing
 from avlen_core.errors import UserError
+from avlen_core.seams import SIGHT
 from avlen_core.terminal import printable
 
 if TYPE_CHECKING:
@@ -38,16 +38,21 @@ def add_verbs(verbs: parsing.Verbs) -> None:
             help="between two bare microphones (default: the ears of a head)",
         )
         parsing.add_checkpoint(parser)
+        parsing.add_hearing(parser)
+    parsing.add_sight(replay)
 
 
 def _listen(arguments: Namespace) -> None:
     from avlen_core.agent import Checkpoint
-    from avlen_core.agent.perception.recordings import locate
+    from avlen_core.agent.perception.recordings import check_can_listen, locate
     from avlen_core.audio.joint_stereo import with_delay_restored
     from avlen_core.audio.resampling import is_lossy, read_audio
     from avlen_core.types import Ears
 
     checkpoint = Checkpoint.load(arguments.checkpoint, needed=["listener", "recogniser"])
+    perception = check_can_listen(
+        checkpoint.model.perception(SIGHT.default, arguments.hearing, False)
+    )
     ears, found = Ears(arguments.spacing), []
     for file in arguments.files:
         audio = read_audio(parsing.path(file))
@@ -56,7 +61,7 @@ def _listen(arguments: Namespace) -> None:
             raise UserError(f"{file} {kind}: a direction takes two channels, left then right")
         if is_lossy(parsing.path(file)):
             audio = with_delay_restored(audio, ears)
-        found.append((file, locate(audio, ears, checkpoint)))
+        found.append((file, locate(audio, ears, perception)))
     lines = [f"{printable(file)}: {_in_words(location)}" for file, location in found]
     rows = [{"file": file, **location._asdict()} for file, location in found]
     parsing.show(arguments, rows, "\n".join(lines))
@@ -84,8 +89,9 @@ def _replay(arguments: Namespace) -> None:
     config = RobotConfig.read(file) if file else RobotConfig(use_tf=has_frames(bag))
     # A recorder's clock need not be the robot's.
     spacing = arguments.spacing or config.microphone_spacing
-    config = replace(config, microphone_spacing=spacing, max_stamp_error=0.0)
-    replay = BagReplay(bag, Agent.load(arguments.checkpoint), config, arguments.category)
+    config = config.replace(microphone_spacing=spacing, max_stamp_error=0.0)
+    agent = Agent.load(arguments.checkpoint, sight=arguments.sight, hearing=arguments.hearing)
+    replay = BagReplay(bag, agent, config, arguments.category)
     write_pictures(arguments.out, replay)
     found = replay.summary
     text = f"{found['audible_seconds']} of {found['seconds']} seconds had a sound."

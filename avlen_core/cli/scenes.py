@@ -83,7 +83,9 @@ def _check(arguments: Namespace) -> int:
     lines += [printable(problem) for problem in problems[:_PROBLEMS_SHOWN]]
     if len(problems) > _PROBLEMS_SHOWN:
         lines.append(f"... and {len(problems) - _PROBLEMS_SHOWN} more, which --json lists")
-    parsing.show(arguments, found, "\n".join(lines + ["Nothing is missing."] * (not problems)))
+    if not problems:
+        lines.append("Nothing is missing.")
+    parsing.show(arguments, found, "\n".join(lines))
     return int(bool(problems))
 
 

@@ -40,7 +40,7 @@ def _bench(arguments: Namespace) -> None:
     from avlen_core.train.recipe import read_recipe
 
     use_one_thread()
-    ours, sizes = Checkpoint.load(arguments.checkpoint), read_recipe("paper", None)["sizes"]
+    ours, sizes = Checkpoint.load(arguments.checkpoint), read_recipe("paper", None).stored_sizes
     steps = arguments.steps
     # Random weights take as long as trained ones.
     paper = Checkpoint(AgentConfig(preset="paper", sizes=sizes, vocabulary=ours.config.vocabulary))

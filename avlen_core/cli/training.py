@@ -88,7 +88,9 @@ def _train(arguments: Namespace) -> None:
         seed=arguments.seed,
         bfloat16=arguments.bfloat16,
         data=data,
-        penalties=Penalties() if arguments.query_cost is None else Penalties(arguments.query_cost),
+        penalties=Penalties()
+        if arguments.query_cost is None
+        else Penalties(scale=arguments.query_cost),
     )
     with join_workers(arguments.device) as workers:
         checkpoint = train(run, arguments.stage, workers)

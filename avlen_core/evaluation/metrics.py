@@ -44,7 +44,7 @@ class Record:
             "success": success,
             "spl": success * result.geodesic / max(result.geodesic, result.travelled, 1),
             "sna": success * result.fewest_actions / max(result.fewest_actions, result.actions),
-            "sws": success * (result.actions > result.sound_seconds),
+            "sws": success if result.actions > result.sound_seconds else 0.0,
             "dtg": result.distance_left,
             "queries": len(self.dialogue),
         }

@@ -30,7 +30,8 @@ def transcript(record: Record) -> str:
 
 def score_table(summary: dict[str, Any]) -> str:
     count = summary["episodes"]
-    lines = [f"{count} episode{'s' * (count > 1)}, {summary['mean_geodesic']:.1f} m from the goal"]
+    episodes = "1 episode" if count == 1 else f"{count} episodes"
+    lines = [f"{episodes}, {summary['mean_geodesic']:.1f} m from the goal"]
     for metric in METRICS:
         style = ".2f" if metric in ("dtg", "queries") else ".1%"
         line = f"  {metric:<8}{summary[metric]:>8{style}}"

@@ -12,18 +12,21 @@ from typing import NamedTuple
 import numpy as np
 
 from avlen_core.agent import Agent, Belief, Move, Option, Question
-from avlen_core.agent.narration import describe
+from avlen_core.agent.oracle import GroundTruth, Oracle
+from avlen_core.agent.policy import Policy
 from avlen_core.choices import CONTROLS, FEEDBACKS
 from avlen_core.errors import UserError, unknown_name
 from avlen_core.evaluation.continuous import ContinuousEnvironment
 from avlen_core.evaluation.metrics import Exchange, Record
+from avlen_core.evaluation.oracles import ScriptedOracle, TrueActionsOracle
+from avlen_core.seams import HEARING, ORACLE, POLICY, SIGHT
 from avlen_core.sim.backends import open_world
 from avlen_core.sim.driving.robot import equipped, simulated_config
 from avlen_core.sim.environment import Environment
 from avlen_core.sim.episodes import Episode
 from avlen_core.sim.seeds import Stream
 from avlen_core.sim.sounds import RecordedSounds
-from avlen_core.types import ANSWER_STEPS, QUERY_BUDGET, Action, Observation
+from avlen_core.types import QUERY_BUDGET, Action, Observation
 from avlen_core.world_options import MotionOptions, WorldOptions
 
 __all__ = ["Settings"]
@@ -35,21 +38,33 @@ Played = Environment | ContinuousEnvironment
 
 @dataclass(frozen=True)
 class Settings:
+    """The options of `avlen eval`."""
+
     split: str = "heard"
+    """Which sounds play: heard in training, unheard, or unheard beside a distractor."""
     feedback: str = "language"
+    """What a question gets: the oracle's answer, the true actions, or none at all."""
     trigger: str | None = None
     """None is the checkpoint's default."""
     budget: int = QUERY_BUDGET
+    """Queries for each episode."""
     seed: int = 0
+    """Each seed draws other houses."""
     control: str | None = None
     """A sanity check: ears muted or swapped, another episode's answers, or random actions."""
     validation: bool = False
     """Houses for tuning, which are neither training nor test houses."""
     checkpoint: Path | None = None
+    """The agent's weights and the oracle's. None is the shipped ones."""
     sounds: Path | None = None
     """A folder of recordings, in place of the split's sounds."""
     world: WorldOptions = WorldOptions()
     motion: MotionOptions = MotionOptions()
+    agent: str = POLICY.default
+    """Like the next three, a built-in name or `module:factory`."""
+    sight: str = SIGHT.default
+    hearing: str = HEARING.default
+    oracle: str = ORACLE.default
 
     def __post_init__(self) -> None:
         self.motion.check_motion(self.world)
@@ -59,6 +74,10 @@ class Settings:
             raise unknown_name("control", str(self.control), CONTROLS)
         if self.control == "other-text" and self.feedback != "language":
             raise UserError("the control other-text needs language as the feedback")
+        for seam in (POLICY, SIGHT, HEARING, ORACLE):
+            seam.check(getattr(self, seam.kind))
+        if self.oracle != ORACLE.default and self.feedback != "language":
+            raise UserError(f"the oracle {self.oracle} needs language as the feedback")
 
     @property
     def stream(self) -> Stream:
@@ -85,6 +104,13 @@ def dialogue_of(turns: Sequence[Turn]) -> tuple[Exchange, ...]:
     return tuple(Exchange(step, t.question, t.answer) for step, t in enumerate(turns) if t.question)
 
 
+def load_agent(settings: Settings) -> Agent:
+    """The agent `default`: that of the checkpoint, whichever its preset is."""
+    return Agent.load(
+        settings.checkpoint, settings.trigger, sight=settings.sight, hearing=settings.hearing
+    )
+
+
 class Trials:
     """Plays the episodes of one setting, each of which depends only on its index."""
 
@@ -92,7 +118,11 @@ class Trials:
         self.settings = settings
         self._robot = simulated_config(settings.motion)
         self.world = open_world(settings.world)
-        self.agent = Agent.load(settings.checkpoint, settings.trigger)
+        name = "random" if settings.control == "random-actions" else settings.agent
+        self.agent: Policy = POLICY.build(name, settings)
+        self._oracle: Oracle = TrueActionsOracle()
+        if settings.feedback == "language":
+            self._oracle = ORACLE.build(settings.oracle, settings.checkpoint)
         self._sounds = RecordedSounds(settings.sounds) if settings.sounds else None
 
     def episode(self, index: int) -> Episode:
@@ -103,22 +133,26 @@ class Trials:
         return equipped(episode, settings.motion, self._robot)
 
     def play(self, index: int) -> tuple[Record, list[Turn]]:
-        episode, agent, turns = self.episode(index), self.agent, []
+        episode, agent, oracle, turns = self.episode(index), self.agent, self._oracle, []
         environment = self._environment(episode)
-        if self.settings.control == "random-actions":
-            rng = np.random.default_rng(episode.seed)
-            while not environment.done:
-                environment.step(Action(int(rng.integers(len(Action)))))
-        budget = 0 if self.settings.feedback == "none" else self.settings.budget
-        agent.reset(environment.rig, episode.told_category, budget, episode.seed)
-        borrowed = self._borrowed_answers(index)
+        if self.settings.control == "other-text":
+            oracle = ScriptedOracle(self._borrowed_answers(index))
+        queries_left = 0 if self.settings.feedback == "none" else self.settings.budget
+        agent.reset(environment.rig, episode.told_category, queries_left, episode.seed)
         while not environment.done:
             observation = self._tampered(environment.observation)
             decision, question, answer = agent.act(observation), "", ""
-            if isinstance(decision, Question):
-                question, answer = decision.text, self._answer(environment, borrowed)
+            if isinstance(decision, Question) and queries_left:
+                queries_left -= 1
+                # A record counts a query by its words.
+                question = decision.text or decision.belief.question
+                answer = self._ask(oracle, decision, environment)
                 decision = agent.act(observation)
-            assert isinstance(decision, Move)
+            if not isinstance(decision, Move):
+                raise UserError(
+                    f"the agent {self.settings.agent} gave a {type(decision).__name__} in place of "
+                    "a Move: it may ask once a step, while its budget lasts"
+                )
             turns.append(Turn(*decision, question, answer))
             environment.step(decision.action)
         return record_of(index, environment, turns), turns
@@ -129,20 +163,17 @@ class Trials:
             return ContinuousEnvironment(episode, motion, self._robot)
         return Environment(episode)
 
-    def _answer(self, environment: Played, borrowed: Iterator[str]) -> str:
-        if self.settings.feedback == "actions":
-            actions = environment.directions(ANSWER_STEPS)[1]
-            self.agent.demonstrate(actions)
-            return " ".join(action.word for action in actions)
-        if self.settings.control == "other-text":
-            text = next(borrowed, "")
+    def _ask(self, oracle: Oracle, question: Question, environment: Played) -> str:
+        """Hand the answer to the agent, and return it in words."""
+        answer = oracle.answer(question, GroundTruth(environment.route()))
+        if answer.actions:
+            self.agent.demonstrate(answer.actions)
         else:
-            text = describe(environment.route(), self.agent.model)
-        self.agent.instruct(text)
-        return text
+            self.agent.instruct(answer.text)
+        return answer.text or " ".join(action.word for action in answer.actions)
 
     def _borrowed_answers(self, index: int) -> Iterator[str]:
-        """What the speaker said in the next episode that had a question."""
+        """What the oracle said in the next episode that had a question."""
         for other in range(index + 1, index + 1 + _DONORS_TO_TRY):
             yield from cycle(exchange.answer for exchange in self._donor.play(other)[0].dialogue)
 

@@ -118,7 +118,10 @@ class BagWriter:
             return
         if topic not in self._connections:
             self._connections[topic] = self._writer.add_connection(
-                topic, kind, typestore=known_types(), offered_qos_profiles=[_LATCHED] * latched
+                topic,
+                kind,
+                typestore=known_types(),
+                offered_qos_profiles=[_LATCHED] if latched else [],
             )
         if self._last_times.get(topic) != time:
             self._writer.write(self._connections[topic], time, data)

@@ -118,7 +118,9 @@ class Manoeuvre:
             speed = _braking(min(leg.metres + leg.beyond, room), limits.max_acceleration)
             forward = min(max(speed, _SLOWEST[0]), limits.max_speed)
         # An obstacle does not wait for the acceleration limit.
-        forward = _towards(last.forward, forward, limits.max_acceleration * tick) * (room > 0)
+        forward = (
+            _towards(last.forward, forward, limits.max_acceleration * tick) if room > 0 else 0.0
+        )
         turn = _towards(last.turn, turn, limits.max_turn_acceleration * tick)
         self._velocity = Velocity(forward, turn)
         done = not self._driving and abs(leg.turn) <= _FACING and not any(self._velocity)

@@ -121,7 +121,7 @@ def _compressed_depth(image: Any) -> Array:
     encoding, _, method = image.format.partition(";")
     if "rvl" in method:
         raise UserError("the depth is compressed as rvl: set the publisher's format to png")
-    skipped = _DEPTH_HEADER.size * ("compressedDepth" in method)
+    skipped = _DEPTH_HEADER.size if "compressedDepth" in method else 0
     picture = _decompressed(image.data[skipped:], image.format)
     if not picture.mode.startswith("I"):
         raise UserError("this compression has lost the depth: use the topic …/compressedDepth")

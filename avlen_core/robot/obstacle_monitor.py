@@ -1,4 +1,4 @@
-"""Feeding a pilot from a robot's streams: each picture at the pose that it was taken from."""
+"""Feeding the local map from a robot's streams: each picture at the pose it was taken from."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ class ObstacleMonitor:
         self._track: deque[tuple[float, float, float, float]] = deque(maxlen=_REMEMBERED_POSES)
         self._used_at = {DEPTH: -math.inf, SCAN: -math.inf}
         self.jumps = 0
-        """How often the odometry has jumped or paused, so that the surroundings were forgotten."""
+        """How often the odometry has jumped or paused, so that the local map was forgotten."""
 
     @property
     def pose(self) -> Pose:
@@ -36,19 +36,22 @@ class ObstacleMonitor:
 
     @property
     def has_looked(self) -> bool:
-        """Whether the surroundings hold something of each sensor."""
+        """Whether the local map holds something of each sensor."""
         return all(
             self._used_at[role] > -math.inf for role in self._used_at if role in self._streams
         )
+
+    def forget(self) -> None:
+        self._track.clear()
+        self._controller.forget()
+        self._used_at = dict.fromkeys(self._used_at, -math.inf)
 
     def note_odometry(self) -> None:
         pose, seconds = self._streams.pose(), self._streams[ODOMETRY].stamp / 1e9
         if self._track:
             move = pose.relative_to(self.pose)
             if (np.abs(move) > _JUMP).any() or abs(seconds - self.seconds) > _LONGEST_GAP:
-                self._track.clear()
-                self._controller.forget()
-                self._used_at = dict.fromkeys(self._used_at, -math.inf)
+                self.forget()
                 self.jumps += 1
             elif seconds <= self.seconds:
                 return

@@ -30,7 +30,7 @@ track_noise: true
 quiet_db: -70.0             # set it above the level of the robot's own fan
 
 # Motion.
-drive: cmd_vel              # or nav2, for its spin and drive_on_heading actions
+drive: cmd_vel              # nav2 for its spin and drive_on_heading, or your module:factory
 cmd_vel_topic: cmd_vel
 cmd_vel_type: auto          # or Twist, or TwistStamped
 scan_topic: scan            # "" if there is no laser scanner

@@ -50,9 +50,8 @@ class Format(NamedTuple):
     coding: str = "wave"
 
     def __str__(self) -> str:
-        return (
-            f"{self.samples}, {self.channels} channel{'s' * (self.channels != 1)}, {self.rate} Hz"
-        )
+        channels = "1 channel" if self.channels == 1 else f"{self.channels} channels"
+        return f"{self.samples}, {channels}, {self.rate} Hz"
 
     @property
     def frame_bytes(self) -> int:

@@ -246,7 +246,8 @@ class Streams(dict[str, SensorStream]):
         text = str(self.sound.format or "of a format not yet told")
         if role == AUDIO and self.sound.ready:
             text += f", {level_db(self.audio()):.0f} dBFS"
-            text += ". Its chunks split samples, which may swap the ears" * self.sound.splits_frames
+            if self.sound.splits_frames:
+                text += ". Its chunks split samples, which may swap the ears"
         return text
 
     @contextmanager

@@ -64,15 +64,17 @@ def random_conditions(rng: np.random.Generator, measured: Sequence[Hrtf] = ()) -
             pitch=rng.normal(0, 0.06),
         )
         camera = wide.resized(camera.width, camera.height)
-    faulty = rng.random(4) < (0.4, 0.3, 0.15, 0.3)
+    noisy, holed, colourless, drifting = rng.random(4) < (0.4, 0.3, 0.15, 0.3)
     gain, imbalance = rng.uniform(-8, 12), rng.normal(0, 0.7)
+    hrtf = _random_hrtf(rng, measured)
+    noise, holes, drift = rng.uniform(0, (0.005, 0.15, 0.015))
     return Conditions(
         camera=camera,
-        hrtf=_random_hrtf(rng, measured),
-        depth_noise=faulty[0] * rng.uniform(0, 0.005),
-        depth_holes=faulty[1] * rng.uniform(0, 0.15),
-        useless_colour=bool(faulty[2]),
-        odometry_noise=faulty[3] * rng.uniform(0, 0.015),
+        hrtf=hrtf,
+        depth_noise=noise if noisy else 0.0,
+        depth_holes=holes if holed else 0.0,
+        useless_colour=bool(colourless),
+        odometry_noise=drift if drifting else 0.0,
         gains_db=(gain + imbalance, gain - imbalance),
         noise_floor_db=rng.uniform(-82, -62),
     )

@@ -68,8 +68,9 @@ class Environment:
         self._travelled += self.state.node != node
         self._integrate(self.pose.relative_to(pose))
         self.observation = self._observe()
+        reward = distance - self.distance - 0.01
         # Only STOP can succeed, which spares the other steps the making of an outcome.
-        return distance - self.distance - 0.01 + 10 * (self.stopped and self.outcome.success)
+        return reward + 10 if self.stopped and self.outcome.success else reward
 
     @property
     def outcome(self) -> Outcome:

@@ -69,7 +69,8 @@ class TrainingData:
 
         In the share `muddled_share` the target is hard to recognise, as real sounds often are.
         """
-        chances = 0.22 * self.world.has_distractors, 0.04, 0.08, 0.1, ideal_share
+        distractor_share = 0.22 if self.world.has_distractors else 0.0
+        chances = distractor_share, 0.04, 0.08, 0.1, ideal_share
 
         def varied(draw: Draw) -> Episode | None:
             distractor, unknown, brief, named, ideal = rng.random(len(chances)) < chances

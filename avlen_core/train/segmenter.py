@@ -12,12 +12,14 @@ from torch import Tensor
 from torch.nn import functional
 
 from avlen_core.agent.model import Model
-from avlen_core.agent.perception.segmenter import picture_tensor, sample_picture
+from avlen_core.agent.perception.segmenter import picture_tensor
+from avlen_core.agent.perception.sight import sample_picture
 from avlen_core.categories import LABELS, OBJECTS, WALL
 from avlen_core.sim.conditions import random_conditions
 from avlen_core.sim.graph import hops
 from avlen_core.sim.house import House, generate_house
-from avlen_core.train.engine.supervised import ReplayBuffer, train_supervised
+from avlen_core.train.engine.replay_buffer import ReplayBuffer
+from avlen_core.train.engine.supervised import train_supervised
 from avlen_core.train.engine.trainer import Job, Trainer
 from avlen_core.types import Pose
 

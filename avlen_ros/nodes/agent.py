@@ -11,7 +11,6 @@ import torch
 from geometry_msgs.msg import PointStamped, PoseStamped
 from rclpy.action import ActionClient, ActionServer, CancelResponse, GoalResponse
 from rclpy.action.server import ServerGoalHandle
-from rclpy.lifecycle import LifecycleNode, LifecycleState, TransitionCallbackReturn
 from std_msgs.msg import Empty, Header
 
 from avlen_core.agent import Agent
@@ -20,10 +19,12 @@ from avlen_core.agent.perception.recordings import check_can_listen
 from avlen_core.categories import nearest_category
 from avlen_core.errors import UserError
 from avlen_core.robot.config import AudioConfig, CameraConfig, GuardConfig
+from avlen_core.seams import HEARING, SIGHT
 from avlen_core.types import SAMPLE_RATE, Action, Array, Camera, Frame, Observation, Pose, Rig
 from avlen_ros import conversions, topics
 from avlen_ros.action import FindSound, Query, Step
 from avlen_ros.diagnostics import report_health
+from avlen_ros.lifecycle import ManagedNode
 from avlen_ros.parameters import declare_settings, settings_of
 from avlen_ros.running import Loop, declare, every, run
 from avlen_ros.search.audio_monitor import LISTEN_EVERY, AudioMonitor
@@ -37,9 +38,10 @@ _HEARTBEAT_SECONDS = 0.2
 _WRITABLE = ("camera_height", "camera_pitch", "microphone_spacing")
 _SECONDS = (0.01, 86_400.0)
 _PARAMETERS: dict[str, tuple[Any, ...]] = {
-    "autostart": (True, "Configure and activate at once, with no lifecycle manager"),
     "checkpoint": ("", "A checkpoint's folder. Empty for the shipped weights"),
     "trigger": ("", "When to ask. Empty for the checkpoint's default"),
+    "sight": (SIGHT.default, f"What names the things in a picture: {SIGHT.choices}"),
+    "hearing": (HEARING.default, f"What names a sound: {HEARING.choices}"),
     "ask": (True, "Whether there is an oracle. If not, no text encoder is loaded"),
     "wait_for_oracle": (
         True,
@@ -53,14 +55,12 @@ _PARAMETERS: dict[str, tuple[Any, ...]] = {
 }
 
 
-class AgentNode(LifecycleNode):
+class AgentNode(ManagedNode):
     def __init__(self, loop: Loop) -> None:
         super().__init__("agent")
         for name, declaration in _PARAMETERS.items():
             declare(self, name, *declaration, read_only=False)
         self._agent: Agent | None = None
-        self._active = False
-        self._failure = ""
         self._missions: list[Mission] = []
         groups = CameraConfig, AudioConfig, GuardConfig
         sensors = Sensors(self, declare_settings(self, *groups, writable=_WRITABLE))
@@ -88,54 +88,30 @@ class AgentNode(LifecycleNode):
         report_health(self, sensors)
         guards = sensors.streams.settings.guard
         self._own_goals = ActionClient(self, FindSound, topics.FIND_SOUND) if guards else None
-        if self._ports.parameter("autostart"):
-            if self.trigger_configure() != TransitionCallbackReturn.SUCCESS:
-                raise UserError(self._failure or "the node could not be configured")
-            self.trigger_activate()
+        self.autostart()
         # The server appears last, so that a client who sees it is not turned away while we load.
         self._server = ActionServer(
             self,
             FindSound,
             topics.FIND_SOUND,
             self._execute,
-            goal_callback=lambda _: GoalResponse.ACCEPT if self._active else GoalResponse.REJECT,
+            goal_callback=lambda _: GoalResponse.ACCEPT if self.active else GoalResponse.REJECT,
             cancel_callback=lambda _: CancelResponse.ACCEPT,
         )
 
-    def on_configure(self, state: LifecycleState) -> TransitionCallbackReturn:
+    def load(self) -> None:
         parameter = self._ports.parameter
-        try:
-            agent = Agent.load(parameter("checkpoint"), parameter("trigger"))
-            if parameter("guard"):
-                check_can_listen(agent.model)
-            _warm_up(agent, parameter("ask"), parameter("sidesteps"))
-        except UserError as error:
-            self._failure = str(error)
-            if not parameter("autostart"):
-                self.get_logger().error(self._failure)
-            return TransitionCallbackReturn.FAILURE
+        senses = {name: parameter(name) for name in ("sight", "hearing")}
+        agent = Agent.load(parameter("checkpoint"), parameter("trigger"), **senses)
+        if parameter("guard"):
+            check_can_listen(agent.perception)
+        _warm_up(agent, parameter("ask"), parameter("sidesteps"))
         self._agent = agent
-        return super().on_configure(state)
 
-    def on_activate(self, state: LifecycleState) -> TransitionCallbackReturn:
-        self._active = True
-        self.get_logger().info("Ready for goals.")
-        return super().on_activate(state)
-
-    def on_deactivate(self, state: LifecycleState) -> TransitionCallbackReturn:
-        self._refuse_goals()
-        return super().on_deactivate(state)
-
-    def on_cleanup(self, state: LifecycleState) -> TransitionCallbackReturn:
+    def unload(self) -> None:
         self._agent = None
-        return super().on_cleanup(state)
 
-    def on_shutdown(self, state: LifecycleState) -> TransitionCallbackReturn:
-        self._refuse_goals()
-        return super().on_shutdown(state)
-
-    def _refuse_goals(self) -> None:
-        self._active = False
+    def interrupt(self) -> None:
         for mission in self._missions:
             mission.interrupt(Result.DEACTIVATED, "the node was deactivated")
 
@@ -154,7 +130,9 @@ class AgentNode(LifecycleNode):
 
     def _listen_if_idle(self) -> None:
         if not self._missions:
-            self._audio_monitor.listen(self._agent if self._active else None)
+            self._audio_monitor.listen(
+                self._agent.perception if self._agent and self.active else None
+            )
 
     def _raise_alarm(self, category: str, audio: Array) -> None:
         """The search is an ordinary goal, so that anyone can watch it or cancel it."""
@@ -165,7 +143,7 @@ class AgentNode(LifecycleNode):
 
     async def _execute(self, handle: ServerGoalHandle) -> Result:
         """Owns preemption and the result."""
-        if self._agent is None or not self._active:
+        if self._agent is None or not self.active:
             return self._finish(handle, Ended(Result.DEACTIVATED, "the node is not active"))
         try:
             _check(handle.request)

@@ -7,11 +7,10 @@ import sys
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from rclpy.action import ActionClient
 from rclpy.node import Node
 
-from avlen_core.agent import Belief, Option
+from avlen_core.agent import Option
 from avlen_core.choices import MAX_EPISODES
 from avlen_core.errors import UserError
 from avlen_core.evaluation.benchmark import write_results
@@ -28,6 +27,7 @@ from avlen_core.types import QUERY_BUDGET, Action
 from avlen_ros import topics
 from avlen_ros.action import FindSound, Query, Step
 from avlen_ros.calls import Call
+from avlen_ros.conversions import belief_of
 from avlen_ros.msg import Decision
 from avlen_ros.running import Loop, declare, run
 from avlen_ros.sim.episodes import declare_world
@@ -130,7 +130,8 @@ class EpisodeRunner(Node):
         outcome = Outcome._make(getattr(truth, name) for name in Outcome._fields)
         drive = _drive_of(truth) if on_wheels else None
         self._records.append(Record(index, truth.category, outcome, dialogue_of(turns), drive))
-        self._searches += [turns] * bool(self._video)
+        if self._video:
+            self._searches.append(turns)
         print(transcript(self._records[-1]), flush=True)
 
     async def _request(self, client: Any, request: Any) -> Any:
@@ -148,9 +149,7 @@ def _drive_of(truth: GetOutcome.Response) -> Drive:
 
 
 def _turn_of(decision: Decision) -> Turn:
-    message = decision.belief
-    places = np.array([(place.x, place.y) for place in message.places])
-    belief = Belief(places, np.array(message.chances), message.category, message.category_chance)
+    belief = belief_of(decision.belief)
     move = Action(decision.move.action), Option(decision.option)
     return Turn(*move, belief, decision.question, decision.instruction)
 

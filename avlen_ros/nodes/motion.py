@@ -1,4 +1,4 @@
-"""The motion node: serves `Step` with a real base, and stops it whenever something is wrong."""
+"""The motion node: a lifecycle node that serves `Step` with a base, and stops it on any fault."""
 
 from __future__ import annotations
 
@@ -7,7 +7,6 @@ import time
 
 from rclpy.action import ActionServer, CancelResponse
 from rclpy.action.server import ServerGoalHandle
-from rclpy.node import Node
 from rclpy.qos import qos_profile_sensor_data
 from std_msgs.msg import Empty
 from std_srvs.srv import Trigger
@@ -17,32 +16,35 @@ from avlen_core.robot.config import CameraConfig, MotionConfig
 from avlen_core.robot.controller import LISTENING_SECONDS, Controller, Stalled
 from avlen_core.robot.obstacle_monitor import ObstacleMonitor
 from avlen_core.robot.streams import CAMERA_INFO, DEPTH, ODOMETRY, SCAN
+from avlen_core.seams import DRIVER
 from avlen_core.types import Action
 from avlen_ros import conversions, topics
 from avlen_ros.action import Step
 from avlen_ros.diagnostics import Findings, report_health
-from avlen_ros.drivers import CmdVelDriver, Driver, Halted, Nav2Driver
+from avlen_ros.drivers import Driver, DriverContext, Halted
+from avlen_ros.lifecycle import ManagedNode
 from avlen_ros.msg import Move
 from avlen_ros.parameters import declare_settings
 from avlen_ros.running import KEEP_RESULTS_SECONDS, Loop, run
 from avlen_ros.sensors import Sensors
 
 _SECONDS_TO_GET_READY = 3.0
+_INACTIVE = "the motion node is not active"
 
 
-class MotionNode(Node):
+class MotionNode(ManagedNode):
     def __init__(self, loop: Loop) -> None:
         super().__init__("motion")
         self._loop = loop
         self._settings = settings = declare_settings(self, CameraConfig, MotionConfig)
         self._controller = Controller(settings)
-        self._controller.warm_up()
+        self._configured = False
         roles = DEPTH, CAMERA_INFO, ODOMETRY, SCAN
         self._sensors = Sensors(self, settings, roles, self._on_message)
         self._monitor = ObstacleMonitor(self._sensors.streams, self._controller)
-        kind = Nav2Driver if settings.drive == "nav2" else CmdVelDriver
-        self._driver: Driver = kind(self, loop, self._sensors.streams, self._monitor)
-        loop.cleanup.callback(lambda: self._driver.halt() if self._busy else None)
+        context = DriverContext(self, loop, self._sensors.streams, self._monitor)
+        self._driver: Driver = DRIVER.build(settings.drive, context)
+        loop.cleanup.callback(self._halt_move)
         self._unreadable: dict[str, str] = {}
         self._heartbeat_at, self._stopped = -math.inf, False
         self._newest: ServerGoalHandle | None = None
@@ -52,6 +54,8 @@ class MotionNode(Node):
         self.create_service(Trigger, topics.STOP, self._stop)
         self.create_service(Trigger, topics.RESUME, self._resume)
         report_health(self, self._sensors, self._findings)
+        self.autostart()
+        # The server appears last, so that a client who sees it is not turned away while we load.
         self._server = ActionServer(
             self,
             Step,
@@ -61,7 +65,26 @@ class MotionNode(Node):
             result_timeout=KEEP_RESULTS_SECONDS,
         )
 
+    def load(self) -> None:
+        self._controller.warm_up()
+        self._configured = True
+
+    def unload(self) -> None:
+        self._configured = False
+        self._monitor.forget()
+
+    def interrupt(self) -> None:
+        # A goal that is no longer the newest ends, also if the node is active again by then.
+        self._newest = None
+        self._halt_move()
+
+    def _halt_move(self) -> None:
+        if self._busy:
+            self._driver.halt()
+
     def _on_message(self, role: str) -> None:
+        if not self._configured:
+            return
         try:
             if role == ODOMETRY:
                 self._monitor.note_odometry()
@@ -85,6 +108,8 @@ class MotionNode(Node):
 
     def _findings(self) -> Findings:
         problem = "stopped by the stop service" if self._stopped else self._driver.problem()
+        if not self.active:
+            problem = _INACTIVE
         return {"base": (not problem, problem or "ready")}
 
     async def _step(self, handle: ServerGoalHandle) -> Step.Result:
@@ -104,7 +129,7 @@ class MotionNode(Node):
         if (number := handle.request.move.action) >= len(Action):
             raise Halted(f"there is no move number {number}")
         await self._loop.until(lambda: not self._busy or self._newest is not handle)
-        if self._newest is not handle:
+        if self._newest is not handle or not self.active:
             raise Halted(self._interruption(handle))
         self._busy = True
         try:
@@ -118,8 +143,8 @@ class MotionNode(Node):
 
         def hindrance() -> str:
             unseen = "no depth or scan is stamped near the odometry's time"
-            return (
-                self._sensor_fault() or unseen * (not monitor.has_looked) or self._driver.problem()
+            return self._sensor_fault() or (
+                self._driver.problem() if monitor.has_looked else unseen
             )
 
         await self._loop.until(
@@ -151,6 +176,8 @@ class MotionNode(Node):
             return "the move was cancelled"
         if self._loop.stopping:
             return "the motion node is shutting down"
+        if not self.active or self._newest is None:
+            return _INACTIVE
         return "" if self._newest is handle else "a newer move took over"
 
     def _sensor_fault(self) -> str:

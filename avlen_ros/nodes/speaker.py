@@ -1,15 +1,17 @@
-"""The speaker node: answers `Query` by describing the simulator's true route."""
+"""The speaker node: an oracle answers `Query` from the simulator's true route."""
 
 from __future__ import annotations
+
+from pathlib import Path
 
 import torch
 from rclpy.action import ActionServer, CancelResponse
 from rclpy.action.server import ServerGoalHandle
 from rclpy.node import Node
 
-from avlen_core.agent import Checkpoint
-from avlen_core.agent.model import ORACLE
-from avlen_core.agent.narration import describe
+from avlen_core.agent import Question
+from avlen_core.agent.oracle import GroundTruth, Oracle
+from avlen_core.seams import ORACLE
 from avlen_core.types import Action, Frame, Route
 from avlen_ros import conversions, topics
 from avlen_ros.action import Query
@@ -25,7 +27,9 @@ class SpeakerNode(Node):
         folder = declare(
             self, "checkpoint", "", "A checkpoint's folder. Empty for the shipped weights"
         )
-        self._loop, self._model = loop, Checkpoint.load(folder, ORACLE).model
+        name = declare(self, "oracle", ORACLE.default, f"Who answers: {ORACLE.choices}")
+        self._loop = loop
+        self._oracle: Oracle = ORACLE.build(name, Path(folder) if folder else None)
         self._routes = self.create_client(GetRoute, topics.ROUTE)
         self._server = ActionServer(
             self, Query, topics.QUERY, self._answer, cancel_callback=lambda _: CancelResponse.ACCEPT
@@ -40,9 +44,12 @@ class SpeakerNode(Node):
             self.get_logger().warning(f"No simulator serves {topics.ROUTE}: nothing to describe.")
             handle.abort()
             return Query.Result()
-        instruction = describe(_route_of(response), self._model)
+        question = Question(handle.request.question, conversions.belief_of(handle.request.belief))
+        answer = self._oracle.answer(question, GroundTruth(_route_of(response)))
+        if answer.actions:
+            self.get_logger().warning("Query carries only words, so the oracle's moves are lost.")
         handle.succeed()
-        return Query.Result(instruction=instruction)
+        return Query.Result(instruction=answer.text)
 
 
 def _route_of(response: GetRoute.Response) -> Route:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from avlen_core.agent import Agent
+from avlen_core.agent.perception.pipeline import Perception
 from avlen_core.agent.perception.recordings import sound_category
 from avlen_core.audio.noise_floor import NoiseFloor
 from avlen_core.errors import UserError
@@ -32,7 +32,7 @@ class AudioMonitor:
         self._floor.track(audio)
         return self._floor.gated(audio)
 
-    def listen(self, agent: Agent | None) -> None:
+    def listen(self, perception: Perception | None) -> None:
         """Call it every LISTEN_EVERY seconds while no search runs."""
         streams, settings = self._streams, self._streams.settings
         stamp, wanted = streams[AUDIO].stamp, settings.track_noise or settings.guard
@@ -45,11 +45,11 @@ class AudioMonitor:
             # The diagnostics name it, and so will the next search.
             return
         self._floor.track(audio, elapsed)
-        if not (agent and settings.guard):
+        if not (perception and settings.guard):
             return
         category, chance = "", 0.0
         if self._floor.hears(audio):
-            category, chance = sound_category(audio, streams.ears, agent.model)
+            category, chance = sound_category(audio, streams.ears, perception)
         if category not in settings.guarded() or chance < settings.guard_confidence:
             self._calm_for += elapsed
             return

@@ -101,7 +101,7 @@ class Mission:
             observation = await self._observe()
             if step == 0:
                 rig = Rig(sensors.camera(), sensors.streams.ears, parameter("sidesteps"))
-                budget = goal.budget * parameter("ask")
+                budget = goal.budget if parameter("ask") else 0
                 self._agent.reset(rig, goal.category.strip(), budget, goal.seed)
                 if goal.heard.left:
                     observation = observation._replace(audio=conversions.audio_of(goal.heard))
@@ -117,7 +117,7 @@ class Mission:
         sensors, seconds = self._ports.sensors, self._ports.parameter("sensor_timeout")
         if not await self._wait(lambda: not (sensors.missing() or sensors.flaws()), seconds):
             silent, flaws = ", ".join(sensors.missing()), sensors.flaws()
-            causes = [f"nothing new on {silent} for {seconds:g} s"] * bool(silent) + flaws
+            causes = [f"nothing new on {silent} for {seconds:g} s", *flaws] if silent else flaws
             raise Ended(Result.SENSOR_INVALID if flaws else Result.SENSOR_SILENT, "; ".join(causes))
         observation = sensors.observation()
         return observation._replace(audio=self._ports.gate(observation.audio))

@@ -23,7 +23,7 @@ from avlen_core.sim.episodes import Episode
 from avlen_core.types import Action
 from avlen_core.world_options import MotionOptions
 from avlen_ros import conversions, topics
-from avlen_ros.drivers import TWISTS
+from avlen_ros.drivers.cmd_vel import TWISTS
 from avlen_ros.msg import Move
 from avlen_ros.running import declare, every
 from avlen_ros.sim.publishers import SimPublishers

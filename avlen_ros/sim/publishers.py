@@ -51,7 +51,7 @@ class SimPublishers:
             return node.create_publisher(kind, topic, qos) if topic else None
 
         self._tf_message, self._bag = TFMessage, bag
-        self._clock = publisher(Clock, "/clock" * clock, 10)
+        self._clock = publisher(Clock, "/clock", 10) if clock else None
         self._tf = publisher(TFMessage, topics.TF, 10)
         self._static_tf = publisher(TFMessage, topics.STATIC_TF, LATCHED)
         self._colour = publisher(Image, names.colour_topic)
@@ -119,7 +119,8 @@ class SimPublishers:
             ),
             _link(base, EARS, (0, 0, height), level),
         ]
-        links += [_link(base, SCANNER, (0, 0, SCAN_HEIGHT), level)] * bool(self._scan)
+        if self._scan:
+            links.append(_link(base, SCANNER, (0, 0, SCAN_HEIGHT), level))
         self._send(self._static_tf, self._tf_message(transforms=links), stamp)
         odom = Header(stamp=stamp, frame_id=ODOM)
         start = start or episode.scene.graph.pose(episode.start)

@@ -16,9 +16,11 @@ from avlen_core.robot.config import RobotConfig
 from avlen_core.robot.controller import Controller
 from avlen_core.robot.obstacle_monitor import ObstacleMonitor
 from avlen_core.robot.streams import AUDIO, DEPTH, ODOMETRY, SCAN, likely_topics
+from avlen_core.seams import DRIVER
 from avlen_core.terminal import printable
 from avlen_core.types import Array
-from avlen_ros.drivers import Nav2Driver, command_type
+from avlen_ros.drivers import Driver, DriverContext
+from avlen_ros.drivers.cmd_vel import command_type
 from avlen_ros.running import Loop, run
 from avlen_ros.sensors import AGENT_ROLES, Sensors
 
@@ -43,7 +45,7 @@ class Checkup(Node):
         self._sensors = Sensors(self, config, roles)
         self._capture: Capture | None = None
         self._failures: dict[str, str] = {}
-        self._nav2: Nav2Driver | None = None
+        self._driver: Driver | None = None
         try:
             if config.microphone:
                 self._capture = Capture(config)
@@ -51,10 +53,12 @@ class Checkup(Node):
         except UserError as error:
             self._failures["microphone"] = str(error)
         try:
-            if config.drive == "nav2":
+            # That one would advertise its topic, and `_base` can check it without.
+            if config.drive != "cmd_vel":
                 streams = self._sensors.streams
-                self._nav2 = Nav2Driver(
-                    self, loop, streams, ObstacleMonitor(streams, Controller(config))
+                monitor = ObstacleMonitor(streams, Controller(config))
+                self._driver = DRIVER.build(
+                    config.drive, DriverContext(self, loop, streams, monitor)
                 )
         except UserError as error:
             self._failures["base"] = str(error)
@@ -95,9 +99,10 @@ class Checkup(Node):
         return Finding("microphone", True, f"{rate} Hz, {level:.0f} dBFS")
 
     def _base(self) -> Finding:
-        if self._config.drive == "nav2":
-            problem = self._nav2.problem() if self._nav2 else self._failures["base"]
-            return Finding("base", not problem, problem or "Nav2 serves its two actions")
+        if (drive := self._config.drive) != "cmd_vel":
+            problem = self._driver.problem() if self._driver else self._failures["base"]
+            ready = "Nav2 serves its two actions" if drive == "nav2" else f"{drive} is ready"
+            return Finding("base", not problem, problem or ready)
         topic = self.resolve_topic_name(self._config.cmd_vel_topic)
         try:
             return Finding("base", True, f"takes {command_type(self, self._config)}", topic)

@@ -11,7 +11,7 @@ from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
-from avlen_core.choices import MAX_EPISODES, ORACLES, ROBOT_ORACLES, TRIGGER_NAMES
+from avlen_core.choices import MAX_EPISODES, ROBOT_ORACLES, TRIGGER_NAMES
 from avlen_core.cli import parsing
 from avlen_core.errors import UserError
 from avlen_core.files import check_writable
@@ -30,7 +30,7 @@ def add_verbs(verbs: parsing.Verbs) -> None:
         type=parsing.between(0, MAX_EPISODES),
         help=described["episodes"],
     )
-    sim.add_argument("--oracle", choices=ORACLES, help="who answers (default: speaker)")
+    sim.add_argument("--oracle", metavar="NAME", help=f"{described['oracle']} (default: speaker)")
     parsing.add_episode_options(sim)
     for name in ("video", "results"):
         sim.add_argument(f"--{name}", metavar="FILE", help=described[name])
@@ -63,6 +63,8 @@ def add_verbs(verbs: parsing.Verbs) -> None:
         parser.add_argument("--use-sim-time", action="store_true", help="follow /clock")
     robot.add_argument("--rviz", action="store_true", help="open RViz")
     for parser in (sim, robot):
+        for name in ("sight", "hearing"):
+            parser.add_argument(f"--{name}", metavar="NAME", help=described[name])
         parser.add_argument("--log", metavar="FILE", help=described["log"])
         parser.add_argument("--console", metavar="HOST:PORT", help=described["console"])
         parser.add_argument("--params-file", metavar="FILE", help=described["params_file"])

@@ -49,7 +49,7 @@ def test_an_unanswered_question_costs_no_step_and_changes_no_move(checkpoint, ag
 def test_a_small_chance_of_asking_comes_true_and_repeats_with_the_seed(checkpoint):
     hesitant = copy.copy(checkpoint)
     hesitant.model = copy.copy(checkpoint.model)
-    hesitant.model.asker = Asker()
+    hesitant.model.asker = Asker(64)
     hesitant.model.asker.by_action.data[:] = -1.5
     runs = [play(Agent(hesitant, "learned"), environment(), 15)[1] for _ in range(2)]
     assert runs[0] == runs[1] and runs[0]
@@ -125,9 +125,9 @@ def test_bad_input_is_named(agent):
         agent.reset(category="toilett")
 
 
-def test_the_listener_hears_alone_what_it_hears_in_a_batch(checkpoint):
+def test_the_localiser_hears_alone_what_it_hears_in_a_batch(checkpoint):
     audio, ears = [environment(index).observation.audio for index in (0, 1)], Conditions().rig.ears
-    [alone] = checkpoint.model.hear(audio[:1], [ears], [None])
-    together, _ = checkpoint.model.hear(audio, [ears] * 2, [None] * 2)
+    [alone] = checkpoint.model.perception().hear(audio[:1], [ears], [None])
+    together, _ = checkpoint.model.perception().hear(audio, [ears] * 2, [None] * 2)
     for one, other in zip(alone, together, strict=True):
         assert one == pytest.approx(other, abs=1e-4)

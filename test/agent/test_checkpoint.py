@@ -16,7 +16,7 @@ def folder(tmp_path):
 
 
 def test_the_shipped_weights_are_small():
-    sizes = [path.stat().st_size for path in SHIPPED.iterdir()]
+    sizes = [path.stat().st_size for path in SHIPPED.rglob("*.*")]
     assert max(sizes) < 16e6 and sum(sizes) < 40e6
 
 

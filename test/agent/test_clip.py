@@ -13,7 +13,7 @@ from avlen_core.train.recipe import read_recipe
 
 open_clip = pytest.importorskip("open_clip", reason="needs the extra `clip`: see `make test-clip`")
 MODEL, CPU = "ViT-B-32-quickgelu", torch.device("cpu")
-NAME = read_recipe("paper", None)["text_encoder"]
+NAME = read_recipe("paper", None).text_encoder
 TEXTS = ["turn left", "turn right at the sofa, then stop"]
 
 
@@ -70,7 +70,7 @@ def test_a_wrong_name_is_explained(wrong, message):
 def test_the_papers_follower_trains_on_clip(avlen, brief_recipe, tmp_path):
     options = "--preset", "paper", "--recipe", brief_recipe, "--text-encoder", NAME
     avlen("train", "--out", tmp_path, *options)
-    assert json.loads((tmp_path / "config.json").read_text())["text_encoder"] == NAME
+    assert json.loads((tmp_path / "config.json").read_text()).text_encoder == NAME
     [row] = avlen("follow", TEXTS[1], "--checkpoint", tmp_path)
     assert 1 <= len(row["actions"]) <= 3
 

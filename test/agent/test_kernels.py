@@ -13,7 +13,8 @@ from avlen_core.agent.mapping.metric_map import MetricMap
 from avlen_core.agent.mapping.sound_evidence import SoundEvidence
 from avlen_core.agent.mapping.visit_history import VisitHistory
 from avlen_core.agent.perception.hearing import SoundEstimate
-from avlen_core.agent.perception.segmenter import Picture, picture_planes
+from avlen_core.agent.perception.segmenter import picture_planes
+from avlen_core.agent.perception.sight import Picture
 from avlen_core.agent.perception.sound_localiser import BEARINGS, PATH_LENGTHS, RANGES
 from avlen_core.audio.features import BAND_OF_BIN, BANDS, binaural_features
 from avlen_core.categories import CATEGORIES, DOORWAY, SOUNDING_OBJECTS

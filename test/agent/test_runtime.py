@@ -29,7 +29,7 @@ def cache(tmp_path, monkeypatch):
 
 def asker():
     torch.manual_seed(0)
-    return Asker().eval()
+    return Asker(64).eval()
 
 
 def agrees(network):
@@ -93,7 +93,7 @@ def test_onnx_runtime_keeps_no_telemetry(tmp_path):
 import numpy, os
 from avlen_core.agent.default import asker
 from avlen_core.agent.inference import runtime
-runtime.run_tuned(asker.Asker(), {"features": numpy.zeros((1, asker.FEATURES), "f4")})
+runtime.run_tuned(asker.Asker(64), {"features": numpy.zeros((1, asker.FEATURES), "f4")})
 assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"
 """
     environment = os.environ | {"HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path)}

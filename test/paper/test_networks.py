@@ -8,6 +8,7 @@ from avlen_core.agent.config import AgentConfig
 from avlen_core.agent.paper.encoders import Encoders, standard_resnet
 from avlen_core.agent.paper.follower import Follower
 from avlen_core.agent.paper.preprocessing import Preprocessor
+from avlen_core.agent.paper.sizes import InputSizes
 from avlen_core.categories import CATEGORIES
 from avlen_core.sim.environment import Environment
 from avlen_core.sim.episodes import benchmark_episode
@@ -19,7 +20,7 @@ VARIANTS = [(history, words) for history in ("transformer", "gru") for words in 
 
 
 def published(distractors=False):
-    sizes = read_recipe("paper", None)["sizes"]
+    sizes = read_recipe("paper", None).stored_sizes
     sizes["senses"]["distractors"] = distractors
     return Checkpoint(AgentConfig(preset="paper", sizes=sizes, vocabulary=["."]))
 
@@ -60,7 +61,7 @@ def test_only_the_agent_for_distractors_uses_the_named_category(distractors):
 
 def small_follower(history, word_by_word):
     torch.manual_seed(0)
-    encoders = Encoders(Preprocessor(picture=8), widths=[4, 8], groups=2)
+    encoders = Encoders(Preprocessor(InputSizes(picture=8)), widths=[4, 8], groups=2)
     return Follower(encoders, 32, 4, 10, memory=3, history=history, word_by_word=word_by_word)
 
 

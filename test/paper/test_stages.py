@@ -27,8 +27,8 @@ def redo(avlen, paper_run, brief_recipe, tmp_path):
 
 
 def test_every_stage_runs_and_a_second_run_has_nothing_to_do(avlen, paper_run, brief_recipe):
-    for stage, settings in read_recipe("paper", brief_recipe)["stages"].items():
-        assert Job(stage, paper_run, 0, lambda: None).state()["done"] >= settings["budget"] > 0
+    for stage, settings in read_recipe("paper", brief_recipe).stages.by_name().items():
+        assert Job(stage, paper_run, 0, lambda: None).state()["done"] >= settings.budget > 0
         assert list((paper_run / "curves" / stage).glob("events.out.tfevents.*"))
     written = {path: path.stat().st_mtime_ns for path in paper_run.glob("*.safetensors")}
     again = avlen("train", "--out", paper_run, "--recipe", brief_recipe)
@@ -70,8 +70,8 @@ def test_only_the_oracle_carries_over_from_another_preset(avlen, brief_recipe, t
 def test_a_folder_of_another_preset_is_left_alone(refusal, brief_recipe, tmp_path):
     folder = shutil.copytree(SHIPPED, tmp_path / "run")
     assert "another preset" in refusal("train", "--out", folder, "--preset", "paper")
-    assert {x.name: x.read_bytes() for x in folder.iterdir()} == {
-        x.name: x.read_bytes() for x in SHIPPED.iterdir()
+    assert {x.relative_to(folder): x.read_bytes() for x in folder.rglob("*.*")} == {
+        x.relative_to(SHIPPED): x.read_bytes() for x in SHIPPED.rglob("*.*")
     }
 
 

@@ -78,7 +78,7 @@ def test_a_training_state_resumes_with_its_optimiser(avlen, tmp_path, stage, bud
     ("preset", "name"), [("default", "recipe.yaml"), ("paper", "paper-recipe.yaml")]
 )
 def test_every_value_of_a_recipe_is_read(preset, name):
-    recipe, given = read_recipe(preset, FILES / name), stored(name)
+    recipe, given = read_recipe(preset, FILES / name).model_dump(by_alias=True), stored(name)
     for part in ("sizes", "stages"):
         for group, values in given[part].items():
             read = recipe[part][group]

@@ -1,5 +1,3 @@
-from dataclasses import fields
-
 import pytest
 import yaml
 
@@ -8,9 +6,7 @@ from avlen_core.robot.config import TEMPLATE, RobotConfig
 
 
 def test_the_template_shows_every_setting():
-    assert set(yaml.safe_load(TEMPLATE.read_text())) == {"format"} | {
-        x.name for x in fields(RobotConfig)
-    }
+    assert set(yaml.safe_load(TEMPLATE.read_text())) == {"format"} | set(RobotConfig.model_fields)
 
 
 def test_a_file_changes_only_its_own_keys(tmp_path):

@@ -1,3 +1,7 @@
+import json
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -5,6 +9,7 @@ import yaml
 
 from avlen_core.errors import UserError
 from avlen_ros.bringup import RobotOptions, SimOptions, robot_nodes, sim_nodes
+from avlen_ros.planning import plan_in_nodes_python
 
 
 def plan(**arguments):
@@ -92,3 +97,32 @@ def test_one_file_sets_up_every_node_of_a_robot(tmp_path):
     )
     assert nodes["agent"]["colour_topic"] == "" and not nodes["agent"]["use_sim_time"]
     assert nodes["agent"]["step_timeout"] > nodes["motion"]["move_timeout"]
+
+
+def test_own_parts_reach_their_nodes():
+    nodes = plan(oracle="mine:Oracle", sight="mine:Sight", backend="mine:World")
+    assert parameters(nodes["speaker"])["oracle"] == "mine:Oracle"
+    assert parameters(nodes["agent"])["sight"] == "mine:Sight"
+    assert parameters(nodes["sim_bridge"])["backend"] == "mine:World"
+    assert "hearing" not in parameters(nodes["agent"])
+    assert SimOptions(sight="mine:Sight").built_in
+
+
+LAUNCH = """
+import json, sys
+sys.modules.update(dict.fromkeys(["numba", "numpy", "pydantic", "scipy", "torch"]))
+from avlen_ros.bringup import RobotOptions, SimOptions
+from avlen_ros.planning import plan_in_nodes_python
+options = RobotOptions(), SimOptions(motion="continuous")
+print(json.dumps(list(map(plan_in_nodes_python, options))))
+"""
+
+
+def test_a_launch_plans_under_a_python_that_lacks_our_libraries(monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    planned = json.loads(subprocess.check_output([sys.executable, "-c", LAUNCH]))
+    wanted = robot_nodes(RobotOptions()), sim_nodes(SimOptions(motion="continuous"))
+    assert planned == [list(map(list, nodes)) for nodes in wanted]
+    (file := tmp_path / "robot.yaml").write_text("max_sped: 1")
+    with pytest.raises(UserError, match="robot.yaml: unknown key 'max_sped'"):
+        plan_in_nodes_python(RobotOptions(config=str(file)))

@@ -10,6 +10,9 @@ from action_msgs.msg import GoalStatus
 from avlen_ros.action import Step
 from avlen_ros.msg import Move
 from geometry_msgs.msg import Twist
+from lifecycle_msgs.msg import Transition
+from std_msgs.msg import Float64MultiArray
+from test_docs import snippets
 from turtlebot import TurtleBot
 from upstream import environment_with
 
@@ -180,6 +183,44 @@ def test_nav2_carries_out_the_moves_and_is_cancelled_on_a_fault(build, tmp_path)
     for action in (Action.RIGHT, Action.FORWARD):
         assert not robot.finish(robot.step(action))
     assert robot.pose == pytest.approx((6, 5, -math.pi / 2), abs=0.15)
+    call = under_way(robot)
+    robot.silent.add("depth")
+    late = robot.stopped_at() - robot.published_at["depth"] - robot.config.depth_timeout
+    assert late < PROMPTLY and "nothing new on" in robot.finish(call)
+
+
+def test_under_a_lifecycle_manager_it_moves_only_while_it_is_active(build):
+    def change(*names):
+        numbers = (getattr(Transition, f"TRANSITION_{name}") for name in names)
+        return [robot.transition("motion", number) for number in numbers][-1]
+
+    robot, inactive = build(), "the motion node is not active"
+    robot.start_node("motion", "-p", "autostart:=false")
+    assert robot.finish(robot.step(Action.FORWARD)) == inactive and not robot.commands
+    assert robot.complaint("motion: base") == inactive
+    change("CONFIGURE", "ACTIVATE")
+    call = under_way(robot)
+    event = change("DEACTIVATE")
+    assert robot.stopped_at() - event < PROMPTLY and robot.finish(call) == inactive
+    assert robot.finish(robot.step(Action.LEFT)) == inactive and not robot.commands
+    change("CLEANUP", "CONFIGURE", "ACTIVATE")
+    assert not robot.finish(robot.step(Action.LEFT))
+    call = under_way(robot)
+    event = change("ACTIVE_SHUTDOWN")
+    assert robot.stopped_at() - event < PROMPTLY and robot.finish(call) == inactive
+
+
+def test_the_manuals_driver_carries_out_a_move_and_stops_on_a_fault(build, tmp_path):
+    def turn_wheels(message):
+        left, right = message.data
+        robot.commands.append((time.monotonic(), (left + right) / 2, (right - left) / 0.3))
+
+    (tmp_path / "my_driver.py").write_text(snippets("extending.md")["Driver"], "utf-8")
+    robot = build(drive="my_driver:WheelSpeeds")
+    robot.create_subscription(Float64MultiArray, "wheel_speeds", turn_wheels, 50)
+    robot.start_node("motion", cwd=tmp_path)
+    assert not robot.finish(robot.step(Action.LEFT))
+    assert robot.pose.yaw == pytest.approx(math.pi / 2, abs=0.06)
     call = under_way(robot)
     robot.silent.add("depth")
     late = robot.stopped_at() - robot.published_at["depth"] - robot.config.depth_timeout

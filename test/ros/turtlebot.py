@@ -15,6 +15,8 @@ from avlen_ros.msg import BinauralAudio, Move
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from geometry_msgs.msg import TransformStamped, TwistStamped
 from graph import PATIENCE, fresh_namespace
+from lifecycle_msgs.msg import Transition
+from lifecycle_msgs.srv import ChangeState
 from nav_msgs.msg import Odometry
 from rclpy.action import ActionClient
 from rclpy.qos import qos_profile_sensor_data
@@ -78,6 +80,7 @@ class TurtleBot(SoundFinder):
         self.create_timer(0.125, self._sense)
         self.steps = ActionClient(self, Step, "step")
         self._triggers = {name: self.create_client(Trigger, name) for name in ("stop", "resume")}
+        self._managers = {}
         self._publish_frames()
 
     def mend(self):
@@ -99,10 +102,10 @@ class TurtleBot(SoundFinder):
         self._processes.callback(end, process)
         return process
 
-    def start_node(self, name, **popen):
+    def start_node(self, name, *ros_arguments, **popen):
         options = RobotOptions(config=str(self.file), namespace=self.space, oracle="none")
         [plan] = [plan for plan in robot_nodes(options) if plan.executable == name]
-        return self.launch(*command_of(plan), **popen)
+        return self.launch(*command_of(plan), *ros_arguments, **popen)
 
     def start_stand_in(self, *arguments, env):
         script = Path(__file__).with_name("stand_ins.py")
@@ -137,6 +140,18 @@ class TurtleBot(SoundFinder):
         client = self._triggers[service]
         sent, future = time.monotonic(), client.call_async(Trigger.Request())
         self.wait_for(future.done)
+        return sent
+
+    def transition(self, node, number):
+        """Change a node's lifecycle state, and return when that was asked for."""
+        if node not in self._managers:
+            self._managers[node] = self.create_client(ChangeState, f"{node}/change_state")
+            self.wait_for(self._managers[node].service_is_ready)
+            self.pause(1.5)
+        request = ChangeState.Request(transition=Transition(id=number))
+        sent, future = time.monotonic(), self._managers[node].call_async(request)
+        self.wait_for(future.done)
+        assert future.result().success
         return sent
 
     @property

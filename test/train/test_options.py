@@ -3,7 +3,8 @@ import pytest
 import torch
 
 from avlen_core.train.engine.asker import Penalties
-from avlen_core.train.engine.ppo import Evaluation, PpoConfig, ppo_loss
+from avlen_core.train.engine.config import PpoConfig
+from avlen_core.train.engine.ppo import Evaluation, ppo_loss
 from avlen_core.train.engine.trajectories import Decision, Trajectories
 
 PAPERS = Penalties(scale=1)
@@ -20,7 +21,7 @@ def test_the_penalty_for_the_kth_query(k, expected):
     ("j", "expected"), [(1, -0.5), (4, -0.125), (10, -0.05), (11, 0), (None, 0)]
 )
 def test_the_penalty_for_asking_again_soon(j, expected):
-    assert PAPERS.for_haste(j) == pytest.approx(expected)
+    assert PAPERS.for_frequency(j) == pytest.approx(expected)
 
 
 def decision(value):

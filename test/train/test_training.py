@@ -45,7 +45,7 @@ def test_every_stage_runs_from_scratch_and_the_result_plays(avlen, tmp_path, lim
     limit_steps(30)
     command = "train", "--out", tmp_path, "--scale", 0.0005
     assert avlen(*command)["networks"] == sorted(DefaultModel.NETWORKS)
-    for stage in read_recipe("default", None)["stages"]:
+    for stage in read_recipe("default", None).stages.by_name():
         assert done(tmp_path, stage) > 0
         assert list((tmp_path / "curves" / stage).glob("events.out.tfevents.*"))
     written = {path: path.stat().st_mtime_ns for path in tmp_path.glob("*.safetensors")}

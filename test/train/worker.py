@@ -30,7 +30,7 @@ def close(trainer):
 Trainer.close = close
 with join_workers("cpu") as workers:
     group = weakref.ref(torch.distributed.group.WORLD)
-    scale = budget / read_recipe("default", None)["stages"]["ppo"]["budget"]
+    scale = budget / read_recipe("default", None).stages.ppo.budget
     train(Run(folder / "run", start=SHIPPED, scale=scale), ["ppo"], workers)
     steps = 0
     for _ in workers.count_steps(40, quorum=0.5):
@@ -38,5 +38,5 @@ with join_workers("cpu") as workers:
         while workers.rank == 1 and steps == 15 and not (folder / "steps0.json").exists():
             time.sleep(0.01)
     (folder / f"steps{workers.rank}.json").write_text(json.dumps(steps))
-    workers.total(0)
+    workers.wait_for_all()
 assert group() is None, "the threads of a group that lives on can abort Python as it exits"

@@ -42,7 +42,7 @@ def asker_features(moment: TriggerInput, goal: Array, distances: Array, hearing:
 
 
 class Asker(nn.Module):
-    def __init__(self, width: int = 64) -> None:
+    def __init__(self, width: int) -> None:
         super().__init__()
         # Three queries in sixty steps leave little room to explore, so learning starts from
         # asking at most stops and rarely elsewhere.

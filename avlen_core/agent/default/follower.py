@@ -63,14 +63,9 @@ def attend(query: Tensor, items: Tensor, padding: Tensor | None = None) -> Tenso
 
 
 class Follower(nn.Module):
-    """`layers` of self-attention relate words that lie far apart, as in a correction.
+    """`FollowerSizes` explains the arguments."""
 
-    With `sides` it can point at "the door on your left".
-    """
-
-    def __init__(
-        self, text_width: int = 384, width: int = 192, layers: int = 0, sides: bool = False
-    ) -> None:
+    def __init__(self, text_width: int, width: int, layers: int, sides: bool) -> None:
         super().__init__()
         self.sides = sides
         self.project = nn.Sequential(

@@ -15,7 +15,7 @@ from avlen_core.agent.mapping.metric_map import MetricMap
 from avlen_core.agent.mapping.visit_history import VisitHistory
 from avlen_core.agent.memory import Memory
 from avlen_core.agent.perception.hearing import AUDIBLE_FROM, SoundEstimate
-from avlen_core.agent.perception.segmenter import View
+from avlen_core.agent.perception.sight import View
 from avlen_core.agent.perception.sound_localiser import BEARINGS
 from avlen_core.types import Action, Array, Camera, Pose
 

@@ -1,4 +1,4 @@
-"""The `default` preset: supervised perception, a metric map, and policies that read the map."""
+"""The `default` preset's networks, serving searches."""
 
 from __future__ import annotations
 
@@ -12,60 +12,71 @@ from avlen_core.agent.default.asker import Asker, asker_features
 from avlen_core.agent.default.follower import Follower, LanguageOption
 from avlen_core.agent.default.memory import MapMemory
 from avlen_core.agent.default.navigator import TEMPERATURE, Navigator, revisit_penalty
-from avlen_core.agent.inference.runtime import Runner, run_plain, run_tuned
+from avlen_core.agent.default.sizes import DefaultSizes
+from avlen_core.agent.inference.runtime import runner
 from avlen_core.agent.inference.tensors import stacked
 from avlen_core.agent.language.landmarks import Anchors
 from avlen_core.agent.mapping import FloorPlan
 from avlen_core.agent.mapping.ego_grid import FORWARD, LEFT
-from avlen_core.agent.model import ORACLE, Model, PolicyOutput, Viewer, sized
-from avlen_core.agent.perception.hearing import SoundEstimate, hear
+from avlen_core.agent.model import SPEAKER_NETWORKS, Model, PolicyOutput, Viewer
+from avlen_core.agent.perception.pipeline import Perception
 from avlen_core.agent.perception.sound_classifier import SoundClassifier
 from avlen_core.agent.perception.sound_localiser import SoundLocaliser
 from avlen_core.agent.search import Search
 from avlen_core.agent.triggers import TriggerInput
-from avlen_core.types import Array, Ears, Observation, Pose, Rig
+from avlen_core.config import parse
+from avlen_core.seams import HEARING, SIGHT
+from avlen_core.types import Array, Observation, Pose, Rig
 
 _PLACES_IN_BELIEF = 40
 
 
 class DefaultModel(Model[MapMemory]):
-    """An appraisal's goal is the log-probability of each place of the flat lattice."""
+    """A `PolicyOutput`'s goal is the log-probability of each place of the flat egocentric grid."""
 
-    NETWORKS = (*ORACLE, "listener", "recogniser", "navigator", "follower", "asker")
+    NETWORKS = (*SPEAKER_NETWORKS, "listener", "recogniser", "navigator", "follower", "asker")
     temperature = TEMPERATURE
 
     def __init__(self, config: AgentConfig) -> None:
-        super().__init__(config)
-        sizes = config.sizes
-        self.listener = sized(SoundLocaliser, sizes["listener"])
-        self.recogniser = sized(SoundClassifier, sizes["recogniser"])
-        self.navigator = sized(Navigator, sizes["navigator"])
-        self.follower = sized(Follower, sizes["follower"])
-        self.asker = sized(Asker, sizes["asker"])
+        sizes = parse(DefaultSizes, config.sizes, "sizes")
+        super().__init__(config, sizes)
+        self.listener = SoundLocaliser(**dict(sizes.listener))
+        self.recogniser = SoundClassifier(**dict(sizes.recogniser))
+        self.navigator = Navigator(**dict(sizes.navigator))
+        self.follower = Follower(**dict(sizes.follower))
+        self.asker = Asker(**dict(sizes.asker))
 
     def begin(self, rig: Rig, category: str | None, budget: int) -> Search[MapMemory]:
         return Search(rig, category, budget, MapMemory(rig.camera, category, rig.sidesteps))
 
-    def hear(
-        self, audio: Sequence[Array], ears: Sequence[Ears], targets: Sequence[str | None]
-    ) -> list[SoundEstimate]:
-        return hear(self.listener, self.recogniser, audio, ears, targets)
+    def perception(
+        self, sight: str = SIGHT.default, hearing: str = HEARING.default, tuned: bool = False
+    ) -> Perception:
+        run = runner(tuned)
+        return Perception(
+            SIGHT.build(sight, self, run), HEARING.build(hearing, self, run), self.listener, run
+        )
 
     def perceive(
-        self, searches: Sequence[Search[MapMemory]], observations: Sequence[Observation]
+        self,
+        searches: Sequence[Search[MapMemory]],
+        observations: Sequence[Observation],
+        perception: Perception | None = None,
     ) -> None:
         frames, audio, odometry = zip(*observations, strict=True)
-        rigs, run = [search.rig for search in searches], _runner(searches)
-        views = self.segmenter.look(frames, [rig.camera for rig in rigs], run)
+        perception, rigs = perception or self.perception(), [search.rig for search in searches]
+        views = perception.sight.look(frames, [rig.camera for rig in rigs])
         ears, targets = [rig.ears for rig in rigs], [search.category for search in searches]
-        hearings = hear(self.listener, self.recogniser, audio, ears, targets, run)
-        for search, view, hearing, pose in zip(searches, views, hearings, odometry, strict=True):
+        sounds = perception.hear(audio, ears, targets)
+        for search, view, heard, pose in zip(searches, views, sounds, odometry, strict=True):
             search.memory.see(view, search.own_pose(pose))
-            search.memory.hear(hearing)
+            search.memory.hear(heard)
 
     def run_policy(self, searches: Sequence[Search[MapMemory]]) -> list[PolicyOutput]:
         rows = [search.memory.navigator_inputs() for search in searches]
-        logits, goals = _runner(searches)(self.navigator, stacked(rows))
+        logits, goals = runner(len(searches) == 1 and searches[0].tuned)(
+            self.navigator, stacked(rows)
+        )
         costs = [revisit_penalty(search.memory.repeats()) for search in searches]
         return [PolicyOutput(*row) for row in zip(rows, goals, logits, costs, strict=True)]
 
@@ -88,10 +99,10 @@ class DefaultModel(Model[MapMemory]):
         self, inputs: dict[str, Array], rng: np.random.Generator, tuned: bool = False
     ) -> bool:
         # A draw, as in training: a chance of 0.2 a step means "soon", which argmax makes never.
-        [chances] = (run_tuned if tuned else run_plain)(self.asker, stacked([inputs]))
+        [chances] = runner(tuned)(self.asker, stacked([inputs]))
         return bool(rng.random() < chances[0])
 
-    def guide(self, search: Search[MapMemory], text: str) -> LanguageOption:
+    def language_option(self, search: Search[MapMemory], text: str) -> LanguageOption:
         return LanguageOption(self.follower, self.text_encoder([text])[0], search.memory)
 
     def viewer(self, search: Search[MapMemory]) -> Viewer:
@@ -103,7 +114,3 @@ class DefaultModel(Model[MapMemory]):
 
     def floor_plan(self, search: Search[MapMemory]) -> FloorPlan:
         return search.memory.map.floor_plan()
-
-
-def _runner(searches: Sequence[Search[MapMemory]]) -> Runner:
-    return run_tuned if len(searches) == 1 and searches[0].tuned else run_plain

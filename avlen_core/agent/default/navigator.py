@@ -63,7 +63,7 @@ class GoalMap(nn.Module):
 
 
 class Navigator(nn.Module):
-    def __init__(self, channels: int = 32, width: int = 192) -> None:
+    def __init__(self, channels: int, width: int) -> None:
         super().__init__()
         self.goal_map = GoalMap(channels)
         inputs = _LOOKAHEAD_FEATURES + _LOCAL_PLACES * _LOCAL_PLANES + SCALARS + RECENT

@@ -28,7 +28,7 @@ def run_plain(network: Any, batch: Mapping[str, Array]) -> list[Array]:
 
 
 def run_tuned(network: nn.Module, batch: Mapping[str, Array]) -> list[Array]:
-    """For batches of one, on which PyTorch spends more time around the sums than in them."""
+    """For batches of one, where PyTorch's overhead for each call outweighs the arithmetic."""
     graph = _graphs.get(network)
     if graph is None or graph.edits != _edits(graph.weights):
         weights = [*network.parameters(), *network.buffers()]
@@ -38,6 +38,10 @@ def run_tuned(network: nn.Module, batch: Mapping[str, Array]) -> list[Array]:
     inputs = {name: np.ascontiguousarray(array) for name, array in batch.items()}
     outputs: list[Array] = graph.session.run(None, inputs)
     return outputs
+
+
+def runner(tuned: bool) -> Runner:
+    return run_tuned if tuned else run_plain
 
 
 class _Graph(NamedTuple):

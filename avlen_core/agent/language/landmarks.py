@@ -8,7 +8,7 @@ import numpy as np
 
 from avlen_core.agent.mapping.ego_grid import RADIUS, SIDE, EgoGrid
 from avlen_core.agent.mapping.map_kernels import LAST_SEEN
-from avlen_core.agent.perception.segmenter import View
+from avlen_core.agent.perception.sight import View
 from avlen_core.categories import LANDMARKS
 from avlen_core.types import Action, Array
 
@@ -50,7 +50,7 @@ def sightings(view: View) -> tuple[Array, Array]:
     """
     forward, left = view.picture.points[:2, ::2, ::2].reshape(2, -1)
     best = view.labels.argmax(axis=2).ravel()
-    confidence = view.labels.max(axis=2).ravel() * (forward > 0)
+    confidence = np.where(forward > 0, view.labels.max(axis=2).ravel(), 0)
     features = np.zeros((len(LANDMARKS), SIGHTING_FEATURES), "f4")
     for label in np.unique(best[(best < len(LANDMARKS)) & (confidence > 0.5)]):
         pixels = np.flatnonzero((best == label) & (confidence > 0.5))
@@ -108,7 +108,7 @@ def _choose(
     forward, left = ego_grid.pose.to_local(*things.centres.T)
     best, confidence = scores.argmax(axis=1), scores.max(axis=1, initial=0)
     if side:
-        confidence = confidence * lies_to(side, forward, left)
+        confidence = np.where(lies_to(side, forward, left), confidence, 0)
     in_view = things.rows[:, LAST_SEEN] == ego_grid.map.views
     chosen = {}
     found = {x: (best == x) & (confidence > _SURE) for x in np.unique(best[confidence > _SURE])}

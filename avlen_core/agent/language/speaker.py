@@ -36,7 +36,7 @@ def speaker_inputs(
 
 
 class Speaker(nn.Module):
-    def __init__(self, vocabulary: Sequence[str], width: int = 160) -> None:
+    def __init__(self, vocabulary: Sequence[str], width: int) -> None:
         super().__init__()
         self.vocabulary = list(vocabulary)
         track = ROUTE_STEPS * (SIGHTING_FEATURES + len(Action))

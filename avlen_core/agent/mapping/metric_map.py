@@ -12,7 +12,7 @@ import numpy as np
 from avlen_core.agent.mapping import map_kernels
 from avlen_core.agent.mapping.map_kernels import BUMPED, PIXELS, STRENGTH, VOTES, row_at
 from avlen_core.agent.mapping.sparse_grid import SparseGrid
-from avlen_core.agent.perception.segmenter import MAX_DEPTH, SIZE, View
+from avlen_core.agent.perception.sight import MAX_DEPTH, SIZE, View
 from avlen_core.categories import FLOOR, LANDMARKS, WALL
 from avlen_core.types import Array, Camera, Pose
 

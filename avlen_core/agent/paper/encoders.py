@@ -69,8 +69,12 @@ class Encoders(nn.Module):
     def __init__(self, senses: Preprocessor, widths: Sequence[int], groups: int) -> None:
         super().__init__()
         self.features = 2 * _IMAGE + _ACTION + _AUDIO + senses.told
-        self.colour = slim_resnet((3, senses.picture, senses.picture), _IMAGE, widths, groups)
-        self.depth = slim_resnet((1, senses.picture, senses.picture), _IMAGE, widths, groups)
+        self.colour = slim_resnet(
+            (3, senses.sizes.picture, senses.sizes.picture), _IMAGE, widths, groups
+        )
+        self.depth = slim_resnet(
+            (1, senses.sizes.picture, senses.sizes.picture), _IMAGE, widths, groups
+        )
         self.action = nn.Linear(len(Action), _ACTION)
         self.audio = nn.Sequential(
             nn.Conv2d(2, 32, 5, 2),

@@ -12,8 +12,6 @@ from avlen_core.agent.inference.tensors import batch_for
 from avlen_core.agent.paper.encoders import Encoders
 from avlen_core.agent.paper.memory import SceneMemory
 from avlen_core.agent.paper.transformer import GoalTransformer, SceneTransformer, sinusoid
-from avlen_core.choices import HISTORIES
-from avlen_core.errors import unknown_name
 from avlen_core.types import ANSWER_STEPS, Action, Array
 
 Scene = Mapping[str, Array]
@@ -39,8 +37,6 @@ class Follower(nn.Module):
         word_by_word: bool,
     ) -> None:
         super().__init__()
-        if history not in HISTORIES:
-            raise unknown_name("history", history, HISTORIES)
         self._memory = memory
         self.encoders = encoders
         self.t1 = SceneTransformer(encoders.features, width, heads)

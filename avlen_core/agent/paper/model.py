@@ -11,41 +11,42 @@ from avlen_core.agent.belief import Belief
 from avlen_core.agent.config import AgentConfig
 from avlen_core.agent.inference.tensors import batch_for
 from avlen_core.agent.language.text_encoders import WORD_VECTORS
-from avlen_core.agent.model import ORACLE, Model, PolicyOutput, sized
+from avlen_core.agent.model import SPEAKER_NETWORKS, Model, PolicyOutput
 from avlen_core.agent.paper.descriptor import Classifier, GoalEstimate, Locator
 from avlen_core.agent.paper.encoders import Encoders
 from avlen_core.agent.paper.follower import Follower, LanguageOption
 from avlen_core.agent.paper.memory import SceneMemory
 from avlen_core.agent.paper.policies import Asker, MemoryPolicy, Navigator, query_numbers
 from avlen_core.agent.paper.preprocessing import Preprocessor
+from avlen_core.agent.paper.sizes import PaperSizes
+from avlen_core.agent.perception.pipeline import Perception
 from avlen_core.agent.search import Search
 from avlen_core.agent.triggers import TriggerInput
+from avlen_core.config import parse
 from avlen_core.types import Action, Array, Observation, Pose, Rig
 
 
 class PaperModel(Model[SceneMemory]):
-    """An appraisal's goal is the goal descriptor."""
+    """A `PolicyOutput`'s goal is the goal descriptor."""
 
-    NETWORKS = (*ORACLE, "classifier", "navigator", "follower", "asker")
+    NETWORKS = (*SPEAKER_NETWORKS, "classifier", "navigator", "follower", "asker")
 
     def __init__(self, config: AgentConfig) -> None:
-        super().__init__(config)
-        sizes, self.senses = config.sizes, sized(Preprocessor, config.sizes["senses"])
-        transformer, memory = sizes["transformer"], sizes["navigator"]["memory"]
-        self.temperature = float(sizes["navigator"]["temperature"])
-        self.classifier = sized(
-            Classifier, sizes["classifier"], categories=len(self.senses.categories)
-        )
-        encoders = sized(Encoders, sizes["encoders"], self.senses)
+        sizes = parse(PaperSizes, config.sizes, "sizes")
+        super().__init__(config, sizes)
+        self.senses, self.temperature = Preprocessor(sizes.senses), sizes.navigator.temperature
+        transformer, memory = dict(sizes.transformer), sizes.navigator.memory
+        self.classifier = Classifier(sizes.classifier.widths, len(self.senses.categories))
+        encoders = Encoders(self.senses, **dict(sizes.encoders))
         self.navigator = Navigator(
             encoders,
-            sized(MemoryPolicy, transformer, encoders.features, len(Action), memory=memory),
-            sized(Locator, sizes["locator"], self.senses),
+            MemoryPolicy(encoders.features, len(Action), **transformer, memory=memory),
+            Locator(self.senses, **dict(sizes.locator)),
         )
-        self.follower = sized(
-            Follower,
-            transformer | sizes["follower"],
-            Encoders(self.senses, **sizes["encoders"]),
+        self.follower = Follower(
+            Encoders(self.senses, **dict(sizes.encoders)),
+            **transformer,
+            **dict(sizes.follower),
             word_by_word=config.text_encoder.startswith(WORD_VECTORS),
         )
         self.asker = Asker(encoders.features, **transformer, memory=memory)
@@ -58,7 +59,10 @@ class PaperModel(Model[SceneMemory]):
         return name if name in self.senses.categories else super().target(name)
 
     def perceive(
-        self, searches: Sequence[Search[SceneMemory]], observations: Sequence[Observation]
+        self,
+        searches: Sequence[Search[SceneMemory]],
+        observations: Sequence[Observation],
+        perception: Perception | None = None,
     ) -> None:
         senses = [
             self.senses(observation, search.memory.last_action, search.category)
@@ -100,5 +104,5 @@ class PaperModel(Model[SceneMemory]):
     ) -> bool:
         return bool(self.asker.evaluate([inputs])[0].argmax())
 
-    def guide(self, search: Search[SceneMemory], text: str) -> LanguageOption:
+    def language_option(self, search: Search[SceneMemory], text: str) -> LanguageOption:
         return LanguageOption(self.follower, self.text_encoder.pooled([text])[0], search.memory)

@@ -1,23 +1,13 @@
-"""All that the agent makes of one second of sound."""
+"""The seam of hearing, and all that the agent makes of one second of sound."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
-import numpy as np
+from avlen_core.types import Array
 
-from avlen_core.agent.inference.runtime import Runner, run_plain
-from avlen_core.agent.inference.tensors import stacked
-from avlen_core.agent.perception.sound_classifier import SoundClassifier
-from avlen_core.agent.perception.sound_localiser import (
-    BEARINGS,
-    RANGES,
-    SoundLocaliser,
-    localiser_inputs,
-)
-from avlen_core.categories import CATEGORIES
-from avlen_core.types import Array, Ears
+__all__ = ["HearingModel"]
 
 AUDIBLE_FROM = 0.5
 
@@ -36,21 +26,9 @@ class SoundEstimate(NamedTuple):
     """(len(PATH_LENGTHS),)"""
 
 
-def hear(
-    listener: SoundLocaliser,
-    recogniser: SoundClassifier,
-    audio: Sequence[Array],
-    ears: Sequence[Ears],
-    targets: Sequence[str | None],
-    run: Runner = run_plain,
-) -> list[SoundEstimate]:
-    """One `SoundEstimate` for each (2, 16000) waveform. A target is the category to listen for."""
-    batch = stacked([localiser_inputs(*row) for row in zip(audio, ears, targets, strict=True)])
-    audible, arrival, location, path = run(listener, batch)
-    category = np.full((len(audible), len(CATEGORIES)), 1 / len(CATEGORIES), "f4")
-    if (heard := audible >= AUDIBLE_FROM).any():
-        [category[heard]] = run(recogniser, {"level": batch["level"][heard]})
-    location = location.reshape(len(audible), BEARINGS, len(RANGES))
-    return [
-        SoundEstimate(*row) for row in zip(audible, category, arrival, location, path, strict=True)
-    ]
+class HearingModel(Protocol):
+    def classify(self, audio: Sequence[Array], levels: Array) -> Array:
+        """(B, len(CATEGORIES)) probabilities, for B audible seconds of (2, 16000) samples.
+
+        `levels` is their (B, BANDS, FRAMES) spectrograms in dB, which the localiser has made.
+        """

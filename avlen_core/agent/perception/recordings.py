@@ -7,10 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from avlen_core.agent.checkpoint import Checkpoint
-from avlen_core.agent.default.model import DefaultModel
-from avlen_core.agent.model import Model
 from avlen_core.agent.perception.hearing import AUDIBLE_FROM, SoundEstimate
+from avlen_core.agent.perception.pipeline import Perception
 from avlen_core.agent.perception.sound_localiser import BEARINGS, RANGES
 from avlen_core.audio.noise_floor import NoiseFloor, level_db
 from avlen_core.categories import CATEGORIES
@@ -35,39 +33,39 @@ class Location(NamedTuple):
     category: str | None = None
 
 
-def check_can_listen(model: Model) -> DefaultModel:
-    if not isinstance(model, DefaultModel):
-        raise UserError(f"a {model.config.preset} checkpoint has no listener to locate with")
-    return model
+def check_can_listen(perception: Perception | None) -> Perception:
+    if perception is None:
+        raise UserError("a paper checkpoint has no listener to locate with")
+    return perception
 
 
-def sound_category(second: Array, ears: Ears, model: Model) -> tuple[str, float]:
+def sound_category(second: Array, ears: Ears, perception: Perception) -> tuple[str, float]:
     """The likeliest category of (2, 16000) samples, and its probability."""
-    [hearing] = check_can_listen(model).hear([second], [ears], [None])
-    return CATEGORIES[hearing.category.argmax()], float(hearing.category.max())
+    [heard] = perception.hear([second], [ears], [None])
+    return CATEGORIES[heard.category.argmax()], float(heard.category.max())
 
 
-def locate(audio: Array, ears: Ears, checkpoint: Checkpoint) -> Location:
+def locate(audio: Array, ears: Ears, perception: Perception) -> Location:
     """Pool the audible seconds of (2, samples) at 16 kHz."""
-    model, seconds = check_can_listen(checkpoint.model), _audible_seconds(audio, ears)
+    seconds = _audible_seconds(audio, ears)
 
-    def hearings(gain: float) -> Iterator[SoundEstimate]:
+    def estimates(gain: float) -> Iterator[SoundEstimate]:
         for first in range(0, len(seconds), _BATCH):
             batch = [second * np.float32(gain) for second in seconds[first : first + _BATCH]]
-            yield from model.hear(batch, [ears] * len(batch), [None] * len(batch))
+            yield from perception.hear(batch, [ears] * len(batch), [None] * len(batch))
 
     # The level tells how far a source is, and must not change its bearing.
     usual = 10 ** ((_USUAL_DB - max(map(level_db, seconds), default=0)) / 20)
     heard = [
         (levelled.category, levelled.arrival, recorded.location)
-        for levelled, recorded in zip(hearings(usual), hearings(1), strict=True)
+        for levelled, recorded in zip(estimates(usual), estimates(1), strict=True)
         if levelled.audible >= AUDIBLE_FROM
     ]
     if not heard:
         return Location(False)
     category, arrival, location = (np.mean(column, axis=0) for column in zip(*heard, strict=True))
     if ears.spacing:
-        arrival = (arrival + arrival[_MIRRORED]) * (np.abs(_ANGLES) <= 90)
+        arrival = np.where(np.abs(_ANGLES) <= 90, arrival + arrival[_MIRRORED], 0)
     around = (arrival.argmax() + np.arange(-1, 2)) % BEARINGS
     bearing = np.angle(arrival[around] @ np.exp(1j * np.radians(_ANGLES[around])), deg=True)
     distance = np.exp(location.sum(axis=0) @ np.log(RANGES))

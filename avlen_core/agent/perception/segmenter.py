@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import torch
@@ -13,52 +12,12 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from avlen_core.agent.inference.runtime import Runner, run_plain
+from avlen_core.agent.perception.sight import SIZE, Picture, View, sample_picture
 from avlen_core.categories import LABELS
 from avlen_core.types import Array, Camera, Frame
 
-SIZE = 64
-"""Pictures are sampled to this many pixels a side, and labelled at every second pixel."""
-MAX_DEPTH = 10.0
-
-
-class Picture(NamedTuple):
-    colour: Array
-    """(64, 64, 3) uint8."""
-    depth: Array
-    """(64, 64) metres, at most MAX_DEPTH; 0 where invalid."""
-    points: Array
-    """(3, 64, 64) in the robot's frame, z from the floor."""
-
-
-class View(NamedTuple):
-    picture: Picture
-    labels: Array
-    """(32, 32, len(LABELS)) probabilities, for the pixels of even row and column."""
-
-
-@lru_cache(maxsize=256)
-def _sampling(camera: Camera) -> tuple[Array, Array]:
-    """Flat indices of the sampled pixels, and their rays."""
-    rows, columns = (
-        (2 * np.arange(SIZE) + 1) * n // (2 * SIZE) for n in (camera.height, camera.width)
-    )
-    pixels = rows[:, None] * camera.width + columns
-    return pixels, camera.rays().reshape(3, -1).take(pixels, axis=1)
-
-
-def usable_depth(depth: Array) -> Array:
-    """float32 metres, at most MAX_DEPTH, and 0 where invalid."""
-    depth = depth.astype("f4")
-    return np.where(np.isfinite(depth), depth, np.float32(0)).clip(0, MAX_DEPTH)
-
-
-def sample_picture(frame: Frame, camera: Camera) -> Picture:
-    """Bring a frame of any size to the network's."""
-    pixels, rays = _sampling(camera)
-    depth = usable_depth(frame.depth.take(pixels))
-    points = rays * depth
-    points[2] += camera.mount_height
-    return Picture(frame.colour.reshape(-1, 3).take(pixels, axis=0), depth, points)
+if TYPE_CHECKING:
+    from avlen_core.agent.model import Model
 
 
 def picture_planes(pictures: Sequence[Picture]) -> Array:
@@ -101,7 +60,7 @@ def _layer(inputs: int, outputs: int, kernel: int, stride: int = 1) -> nn.Sequen
 
 
 class Segmenter(nn.Module):
-    def __init__(self, widths: Sequence[int] = (48, 96, 160)) -> None:
+    def __init__(self, widths: Sequence[int]) -> None:
         super().__init__()
         fine, middle, coarse = widths
         self.fine = nn.Sequential(_layer(8, fine, 4, 4), _layer(fine, fine, 3))
@@ -136,3 +95,13 @@ class Segmenter(nn.Module):
         pictures = [sample_picture(*pair) for pair in zip(frames, cameras, strict=True)]
         [labels] = run(self, {"planes": picture_planes(pictures)})
         return [View(*pair) for pair in zip(pictures, labels, strict=True)]
+
+
+class SegmenterSight:
+    """The sight `segmenter`: the checkpoint's own network."""
+
+    def __init__(self, model: Model[Any], run: Runner) -> None:
+        self._model, self._run = model, run
+
+    def look(self, frames: Sequence[Frame], cameras: Sequence[Camera]) -> list[View]:
+        return self._model.segmenter.look(frames, cameras, self._run)

@@ -4,12 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 import torch
 from torch import Tensor, nn
 
+from avlen_core.agent.inference.runtime import Runner
 from avlen_core.audio.features import BANDS
 from avlen_core.categories import CATEGORIES
+from avlen_core.types import Array
+
+if TYPE_CHECKING:
+    from avlen_core.agent.default.model import DefaultModel
 
 _DYNAMIC_RANGE_DB = 50.0
 _STRIDES = ((1, 2), (2, 2), (2, 2), (1, 1), (2, 2))
@@ -18,7 +24,7 @@ _STRIDES = ((1, 2), (2, 2), (2, 2), (1, 1), (2, 2))
 class SoundClassifier(nn.Module):
     """Its convolutions run along frequency too, so a sound keeps its pattern at another pitch."""
 
-    def __init__(self, widths: Sequence[int] = (16, 32, 48, 64, 96)) -> None:
+    def __init__(self, widths: Sequence[int]) -> None:
         super().__init__()
         self.layers = nn.Sequential()
         for (inputs, outputs), stride in zip(pairwise([3, *widths]), _STRIDES, strict=True):
@@ -38,3 +44,13 @@ class SoundClassifier(nn.Module):
     def infer(self, level: Tensor) -> tuple[Tensor]:
         """The probabilities."""
         return (self(level).softmax(1),)
+
+
+class SmallHearing:
+    """The hearing `small`: the checkpoint's own network."""
+
+    def __init__(self, model: DefaultModel, run: Runner) -> None:
+        self._model, self._run = model, run
+
+    def classify(self, audio: Sequence[Array], levels: Array) -> Array:
+        return self._run(self._model.recogniser, {"level": levels})[0]

@@ -64,7 +64,7 @@ class SoundLocaliser(nn.Module):
     _group_means: Tensor
     _turns_per_metre: Tensor
 
-    def __init__(self, channels: int = 128, width: int = 384) -> None:
+    def __init__(self, channels: int, width: int) -> None:
         super().__init__()
         self.target = nn.Embedding(len(CATEGORIES) + 1, channels)
         # Convolutions over time. They are 2-D, of height 1, as those are the fast ones on a CPU.

@@ -10,9 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from avlen_core.agent.checkpoint import SHIPPED
+from avlen_core.agent.language.speaker_oracle import oracle_weights
+from avlen_core.agent.model import SPEAKER_NETWORKS
 from avlen_core.evaluation.benchmark import evaluate, read_results, write_results
 from avlen_core.evaluation.metrics import Record
 from avlen_core.evaluation.trial import Settings
+
+_FOR_LANGUAGE = {"follower", "speaker", "oracle segmenter", "oracle speaker"}
 
 
 @dataclass(frozen=True)
@@ -49,15 +53,26 @@ class Experiments:
 
     @cached_property
     def _weights(self) -> dict[str, str]:
-        files = sorted((self.base.checkpoint or SHIPPED).glob("*.*"))
-        return {f.stem: hashlib.sha256(f.read_bytes()).hexdigest() for f in files if f.is_file()}
+        """Digests by file. The oracle's count only where they differ from the checkpoint's own."""
+        own = _digests(self.base.checkpoint or SHIPPED)
+        oracle = _digests(oracle_weights(self.base.checkpoint))
+        return own | {
+            f"oracle {x}": oracle.get(x, "")
+            for x in SPEAKER_NETWORKS
+            if oracle.get(x) != own.get(x)
+        }
 
     def _fingerprint(self, settings: Settings) -> str:
         """Changes with whatever the run's outcome depends on, so that no stale run is reused."""
         unused = {"asker"} if settings.trigger != "learned" or not settings.budget else set()
-        unused |= {"follower", "speaker"} if settings.feedback != "language" else set()
+        unused |= _FOR_LANGUAGE if settings.feedback != "language" else set()
         weights = {name: digest for name, digest in self._weights.items() if name not in unused}
         clips = sorted(settings.sounds.glob("*/*")) if settings.sounds else []
         sounds = [(clip.parent.name, clip.name, clip.stat().st_size) for clip in clips]
         identity = json.dumps([weights, sounds, settings.seed, settings.validation])
         return hashlib.sha256(identity.encode()).hexdigest()[:8]
+
+
+def _digests(folder: Path) -> dict[str, str]:
+    files = sorted(folder.glob("*.*"))
+    return {x.stem: hashlib.sha256(x.read_bytes()).hexdigest() for x in files if x.is_file()}

@@ -110,7 +110,8 @@ def _triggers(experiments: Experiments) -> Iterator[str]:
         pair = groups[own][_LANGUAGE], groups[name][_LANGUAGE]
         queries = "{:+.2f} ({:+.2f} to {:+.2f})".format(*paired_gain(*pair, "queries"))
         points = [_points(paired_gain(*pair, metric)) for metric in ("success", "spl")]
-        rows += [[name, *points, queries]] * (name != own)
+        if name != own:
+            rows.append([name, *points, queries])
     yield f"`{own}` less each other trigger, with language:"
     yield _table(["Trigger", "Success", "SPL", "Queries"], rows)
 

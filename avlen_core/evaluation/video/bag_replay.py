@@ -6,6 +6,8 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+import numpy as np
+
 from avlen_core.agent import Agent, Belief, Option
 from avlen_core.audio.noise_floor import NoiseFloor
 from avlen_core.errors import UserError
@@ -58,7 +60,9 @@ class BagReplay:
                 self._agent.reset(rig, self._category, budget=0)
                 dashboard.clear_path()
             hearing = self._hearing(observation.audio, abs(pose.relative_to(last).yaw))
-            audio = observation.audio * (hearing == "hears a sound")
+            audio = observation.audio
+            if hearing != "hears a sound":
+                audio = np.zeros_like(audio)
             self._belief = belief = self._agent.watch(observation._replace(audio=audio))
             self._seconds, self._audible = self._seconds + 1, self._audible + bool(audio.any())
             dashboard.add_path(last, last := pose, Option.AUDIO_GOAL)

@@ -2,28 +2,20 @@
 
 from __future__ import annotations
 
-from pathlib import Path
-
+from avlen_core.seams import WORLD
 from avlen_core.sim.world import Houses, World
 from avlen_core.world_options import WorldOptions
 
 
 def open_world(options: WorldOptions) -> World:
-    """The other back ends are imported here, so that the built-in one starts without trimesh."""
-    if options.map:
-        from avlen_core.sim.maps.world import MapWorld
+    world: World = WORLD.build(options.world_name, options)
+    return world
 
-        return MapWorld(Path(options.map))
-    if options.data:
-        from avlen_core.sim.backends.soundspaces1.world import SoundSpaces
 
-        return SoundSpaces(options)
-    if options.scene:
-        from avlen_core.sim.backends.habitat.world import HabitatScenes
+def open_houses(options: WorldOptions) -> World:
+    if options.built_in:
+        return Houses()
+    # Only now, so that the built-in world starts without trimesh.
+    from avlen_core.sim.backends.rendered_houses import RenderedHouses
 
-        return HabitatScenes(options)
-    if not options.built_in:
-        from avlen_core.sim.backends.rendered_houses import RenderedHouses
-
-        return RenderedHouses(options)
-    return Houses()
+    return RenderedHouses(options)

@@ -37,7 +37,7 @@ class RenderedHouses(World):
         return lambda sounds, *kinds: sample_episode(self._scene(house, sight), sounds, rng, *kinds)
 
     def _sight(self, house: House) -> Sight:
-        if self._options.sight == "habitat":
+        if self._options.renderer == "habitat":
             return ExportedSight(habitat(self._options.interpreter), house.sight)
         return house.sight
 

@@ -74,7 +74,7 @@ def simulated_config(options: MotionOptions) -> RobotConfig:
     }
     plain |= {"microphone": "", "max_stamp_error": 0.0, "drive": "cmd_vel"}
     plain |= {"left_channel": 0, "right_channel": 1, "audio_gain_db": 0.0, "camera_roll": 0.0}
-    return replace(config, **plain)
+    return config.replace(**plain)
 
 
 class SimulatedRobot:

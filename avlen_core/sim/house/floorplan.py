@@ -149,7 +149,9 @@ def _divide(box: Cells, depth: int, halls: list[Cells], rng: np.random.Generator
 
 def _room_kinds(count: int, rng: np.random.Generator) -> list[str]:
     """Kinds for rooms sorted from the smallest to the largest."""
-    small = ["bathroom"] * (2 + (count >= 13)) + ["laundry"] * (count >= 8)
+    small = ["bathroom"] * (3 if count >= 13 else 2)
+    if count >= 8:
+        small.append("laundry")
     large = ["kitchen", "living"]
     others = cycle(["bedroom", "office", "bedroom", "living", "dining", "kitchen", "bedroom"])
     middle = [next(others) for _ in range(count - len(small) - len(large))]

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import math
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from PIL import Image
+from pydantic import AfterValidator, ConfigDict, Field
 from scipy import ndimage
 
-from avlen_core.errors import UserError, unknown_name
+from avlen_core.config import Between, Config, expecting, one_of, parse
+from avlen_core.errors import UserError
 from avlen_core.files import read_yaml
 from avlen_core.sim.gridding import PER_METRE
 from avlen_core.types import Array
@@ -23,6 +25,28 @@ _BORDER = PER_METRE
 _NARROWEST_PIXELS = 5
 
 
+Coordinate = Annotated[float, Between(-10_000, 10_000)]
+
+
+class MapConfig(Config):
+    """The keys of map_server's file that matter here. It has others."""
+
+    model_config = ConfigDict(extra="ignore")
+
+    image: Annotated[str, Field(min_length=1), expecting("a file's name")]
+    """Relative to the YAML file."""
+    resolution: Annotated[float, Between(0.005, 0.25)]
+    """Metres a pixel."""
+    origin: Annotated[tuple[Coordinate, Coordinate, Any], expecting("a list of x, y and yaw")]
+    """Of the lower left pixel. The yaw is not used."""
+    free_thresh: Annotated[float, Between(0, 1)]
+    """The occupancy up to which a pixel is free."""
+    mode: Annotated[str, AfterValidator(str.lower), one_of(_MODES)] = "trinary"
+    """With `raw`, a pixel's value is its occupancy in percent."""
+    negate: bool = False
+    """Whether white is occupied."""
+
+
 class Occupancy(NamedTuple):
     free: Array
     """[x, y] at PER_METRE: the largest free space, with a metre of border. Unknown is not free."""
@@ -33,32 +57,14 @@ class Occupancy(NamedTuple):
 def read_map(path: Path) -> Occupancy:
     values = read_yaml(path, "Nav2 map", _LARGEST_FILE, 1)
     try:
-        if not isinstance(values.get("image"), str) or not values["image"]:
-            raise UserError("it names no image")
-        resolution = _number(values.get("resolution"), "resolution", 0.005, 0.25)
-        if not isinstance(origin := values.get("origin"), list) or len(origin) != 3:
-            raise UserError("origin must be a list of x, y and yaw")
-        corner = np.array([_number(x, "origin", -1e4, 1e4) for x in origin[:2]])
-        free = _free_pixels(path.parent / Path(values["image"]).expanduser(), values)[::-1].T
-        return _largest_space(free, corner, resolution)
+        config = parse(MapConfig, values)
+        free = _free_pixels(path.parent / Path(config.image).expanduser(), config)[::-1].T
+        return _largest_space(free, np.array(config.origin[:2]), config.resolution)
     except UserError as error:
         raise UserError(f"{path}: {error}") from None
 
 
-def _number(value: Any, name: str, low: float, high: float) -> float:
-    try:
-        if low <= float(value) <= high:
-            return float(value)
-    except (TypeError, ValueError, OverflowError):
-        pass
-    raise UserError(f"{name} must be a number from {low:g} to {high:g}, not {value!r}")
-
-
-def _free_pixels(path: Path, values: dict[str, Any]) -> Array:
-    threshold = _number(values.get("free_thresh"), "free_thresh", 0, 1)
-    if (mode := str(values.get("mode", "trinary")).lower()) not in _MODES:
-        raise unknown_name("mode", mode, _MODES)
-    negated = _number(values.get("negate", 0), "negate", 0, 1)
+def _free_pixels(path: Path, config: MapConfig) -> Array:
     try:
         with Image.open(path) as image:
             if image.width * image.height > _MOST_PIXELS:
@@ -69,9 +75,9 @@ def _free_pixels(path: Path, values: dict[str, Any]) -> Array:
                 grey, alpha = np.moveaxis(np.array(image.convert("RGBA").convert("LA")), -1, 0)
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         raise UserError(f"cannot read its image {path}: {error}") from None
-    if mode == "raw":
-        return grey <= 100 * threshold
-    return ((grey if negated else 255 - grey) <= 255 * threshold) & (alpha == 255)
+    if config.mode == "raw":
+        return grey <= 100 * config.free_thresh
+    return ((grey if config.negate else 255 - grey) <= 255 * config.free_thresh) & (alpha == 255)
 
 
 def _largest_space(free: Array, corner: Array, resolution: float) -> Occupancy:

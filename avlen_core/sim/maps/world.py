@@ -13,6 +13,7 @@ from avlen_core.sim.maps.occupancy import read_map
 from avlen_core.sim.seeds import Stream, generator
 from avlen_core.sim.sounds import SoundBank
 from avlen_core.sim.world import Draw, World
+from avlen_core.world_options import WorldOptions
 
 _FURNISHINGS_TO_TRY = 30
 
@@ -45,3 +46,7 @@ class MapWorld(World):
     def _too_small(self) -> UserError:
         needs = f"a source and a start {MIN_START_METRES} m of path from it"
         return UserError(f"{self._path} has too little free space for {needs}")
+
+
+def open_map(options: WorldOptions) -> MapWorld:
+    return MapWorld(Path(options.map))

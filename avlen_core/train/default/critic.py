@@ -9,16 +9,19 @@ from torch import Tensor, nn
 
 from avlen_core.agent.default.memory import SCALARS
 from avlen_core.agent.mapping.ego_grid import RADIUS, SIDE
-from avlen_core.train.engine.ppo import Learner, PpoConfig
-from avlen_core.train.engine.rollouts import RolloutConfig, RolloutStep
+from avlen_core.train.engine.config import PpoConfig, RolloutConfig
+from avlen_core.train.engine.ppo import Learner
+from avlen_core.train.engine.rollouts import RolloutStep
 from avlen_core.types import Action, Array
 
 _VALUE_SCALE = 10.0
+_CRITIC_RATE = 3e-3
+_STEP_LIMIT = RolloutConfig().step_limit
 _FEATURES = 15 + len(Action) + SCALARS
 
 
 def goal_places(step: RolloutStep) -> Array:
-    """(SIDE * SIDE,) true where STOP would succeed. Places beyond the lattice go to its rim."""
+    """(SIDE * SIDE,) true where STOP would succeed. Places beyond the grid go to its rim."""
     memory, episode = step.search.memory, step.environment.episode
     places = np.zeros((SIDE, SIDE), bool)
     for point in episode.scene.graph.points[episode.goal.view_points]:
@@ -46,11 +49,11 @@ def critic_features(step: RolloutStep, proposed: Array) -> Array:
         min(float(chances @ distances), 50) / 10,
         min(distances[chances.argmax()], 50) / 10,
         np.clip(seconds_left, 0, 30) / 10,
-        environment.steps / RolloutConfig.step_limit,
+        environment.steps / _STEP_LIMIT,
         search.queries_left > 0,
         search.queries_left / 2,
         proposed[best].sum(),
-        2 * proposed[Action.STOP] * (metres > 0),
+        2 * proposed[Action.STOP] if metres > 0 else 0,
     ]
     return np.concatenate([features, proposed, output.inputs["scalars"]], dtype="f4")
 
@@ -77,11 +80,12 @@ class LearnerWithCritic(Learner):
     def __init__(self, policy: nn.Module) -> None:
         super().__init__(policy)
         self.critic = Critic()
+        self.warm_up = 0.08
+        """Share of the budget in which the policy waits for the critic."""
 
     @property
     def parts(self) -> list[nn.Module]:
         return [self.policy, self.critic]
 
     def rates(self, settings: PpoConfig, fraction: float) -> list[float | None]:
-        acting = fraction >= settings.critic_warm_up
-        return [settings.learning_rate * acting, settings.critic_rate]
+        return [settings.learning_rate if fraction >= self.warm_up else 0.0, _CRITIC_RATE]

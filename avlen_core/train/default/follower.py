@@ -21,6 +21,7 @@ from avlen_core.agent.language.landmarks import ANCHOR_FEATURES, SIDES, SURROUND
 from avlen_core.categories import LANDMARKS
 from avlen_core.held_out import is_held_out
 from avlen_core.train.default.instruction_walks import walks
+from avlen_core.train.engine.config import RateConfig
 from avlen_core.train.engine.supervised import train_supervised
 from avlen_core.train.engine.teacher_forcing import Scenes
 from avlen_core.train.engine.trainer import Job, Trainer
@@ -29,7 +30,7 @@ from avlen_core.train.language.pairs import Pair, some_pairs
 from avlen_core.train.language.route_views import HouseViews
 from avlen_core.types import Camera
 
-_LEARNING_RATE = 1.5e-3
+_RATE = RateConfig(learning_rate=1.5e-3)
 _BATCH = 128
 _PROGRAMS_PER_HOUSE = 190
 _CHATS_PER_HOUSE = 40
@@ -53,7 +54,7 @@ def train_follower(
     pairs: Sequence[Pair] = (),
     dialogue: Sequence[LoggedExchange] = (),
 ) -> None:
-    follower, rate = model.follower, job.settings.get("learning_rate", _LEARNING_RATE)
+    follower, rate = model.follower, job.override(_RATE).learning_rate
     batches = partial(grammar_examples, model=model, people=pairs, dialogue=dialogue)
     train_supervised(job, follower, batches, partial(follower_losses, follower), rate, cost=_BATCH)
 
@@ -103,7 +104,7 @@ def follower_losses(follower: Follower, examples: list[FollowerExample]) -> dict
     examples = sorted(examples, key=lambda example: -len(example.instruction.replies))
     shape = (len(examples[0].instruction.replies), len(examples))
     replies, landmarks = np.full((2, *shape), IGNORED)
-    kinds = len(LANDMARKS) * (1 + len(SIDES) * follower.sides)
+    kinds = len(LANDMARKS) * (1 + len(SIDES) if follower.sides else 1)
     anchors = np.zeros((*shape, kinds, 2 * ANCHOR_FEATURES), "f4")
     surroundings = np.zeros((*shape, SURROUNDINGS), "f4")
     for row, (said, _, scenes) in enumerate(examples):
@@ -153,5 +154,6 @@ def _walked(model: DefaultModel, pair: Pair) -> tuple[Instruction, Scenes]:
         memory.see(view, pose.relative_to(poses[0]))
         scenes.append(anchors.follower_inputs(memory.ego_grid, action))
     replies = [Reply(action) for action in pair.actions]
-    replies += [Reply.DONE] * (Reply.STOP not in replies)
+    if Reply.STOP not in replies:
+        replies.append(Reply.DONE)
     return Instruction(pair.text, replies, [IGNORED] * len(replies)), scenes

@@ -12,7 +12,8 @@ from avlen_core.agent.language.landmarks import Anchors
 from avlen_core.agent.narration import describe
 from avlen_core.train.data import TrainingData
 from avlen_core.train.default.follower import FollowerExample, follower_losses, grammar_examples
-from avlen_core.train.engine.rollouts import UNLIMITED, RolloutCollector, RolloutConfig, RolloutStep
+from avlen_core.train.engine.config import RolloutConfig
+from avlen_core.train.engine.rollouts import UNLIMITED, RolloutCollector, RolloutStep
 from avlen_core.train.engine.supervised import train_supervised
 from avlen_core.train.engine.teacher_forcing import Teacher, step_with_teachers
 from avlen_core.train.engine.trainer import Job, Trainer
@@ -23,11 +24,12 @@ _ROLLOUT_EXAMPLES = 16
 
 
 def train_follower_on_rollouts(job: Job, model: DefaultModel, data: TrainingData) -> None:
+    oracle = job.oracle()
     met: deque[FollowerExample] = deque(maxlen=20_000)
 
     def ask(step: RolloutStep) -> Teacher:
         route, memory = step.environment.route(), step.search.memory
-        text, actions = describe(route, model), route.actions[:ANSWER_STEPS]
+        text, actions = describe(route, oracle), route.actions[:ANSWER_STEPS]
         anchors = Anchors(memory.ego_grid, model.follower.sides)
         teacher = Teacher(actions, lambda last: anchors.follower_inputs(memory.ego_grid, last))
         said = Instruction(text, [Reply(action) for action in actions], [IGNORED] * len(actions))
@@ -46,5 +48,8 @@ def train_follower_on_rollouts(job: Job, model: DefaultModel, data: TrainingData
             ]
             yield examples + [x for x in drawn if len(x.scenes) == len(x.instruction.replies)]
 
-    losses, cost = partial(follower_losses, model.follower), job.tuned(RolloutConfig()).environments
+    losses, cost = (
+        partial(follower_losses, model.follower),
+        job.override(RolloutConfig()).environments,
+    )
     train_supervised(job, model.follower, batches, losses, 1.5e-4, cost)

@@ -15,8 +15,9 @@ from avlen_core.agent.default.navigator import INPUTS, TEMPERATURE
 from avlen_core.agent.inference.tensors import batch_for
 from avlen_core.train.data import TrainingData
 from avlen_core.train.default.critic import LearnerWithCritic, critic_features, goal_places
+from avlen_core.train.engine.config import PpoConfig
 from avlen_core.train.engine.imitation import Example, imitate
-from avlen_core.train.engine.ppo import Evaluation, PpoConfig, run_ppo
+from avlen_core.train.engine.ppo import Evaluation, run_ppo
 from avlen_core.train.engine.rollouts import RolloutCollector, RolloutStep
 from avlen_core.train.engine.trainer import Job
 from avlen_core.train.engine.trajectories import Decision, decide
@@ -25,7 +26,7 @@ from avlen_core.types import QUERY_BUDGET, Action
 _BUDGETS = (0, 0, QUERY_BUDGET)
 """πg mostly searches alone, and must also learn to make use of advice."""
 _AFTER_IMITATION = PpoConfig(learning_rate=1e-4, entropy=0.01, minibatches=12)
-_FROM_SCRATCH = PpoConfig(learning_rate=7e-4, entropy=0.03, minibatches=12, critic_warm_up=0)
+_FROM_SCRATCH = PpoConfig(learning_rate=7e-4, entropy=0.03, minibatches=12)
 
 
 def _forward(navigator: nn.Module, batch: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
@@ -78,4 +79,6 @@ def train_by_ppo(job: Job, model: DefaultModel, data: TrainingData) -> None:
     # A resumed run finds its own navigator in the checkpoint, so the state file has the last word.
     pretrained = job.state().get("network", learner.state_dict())["pretrained"]
     settings = _AFTER_IMITATION if pretrained else _FROM_SCRATCH
+    if not pretrained:
+        learner.warm_up = 0.0
     run_ppo(job, learner, settings, partial(RolloutCollector, model, data, _BUDGETS))

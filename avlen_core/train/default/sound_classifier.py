@@ -16,7 +16,8 @@ from avlen_core.categories import CATEGORIES
 from avlen_core.sim.audio.synthesis import normalised, times
 from avlen_core.sim.sounds import SoundBank
 from avlen_core.train.data import TrainingData
-from avlen_core.train.engine.supervised import ReplayBuffer, train_supervised
+from avlen_core.train.engine.replay_buffer import ReplayBuffer
+from avlen_core.train.engine.supervised import train_supervised
 from avlen_core.train.engine.trainer import Job, Trainer
 from avlen_core.types import SAMPLE_RATE, Array
 

@@ -30,7 +30,8 @@ from avlen_core.sim.house import House
 from avlen_core.sim.house.acoustics import HouseAcoustics
 from avlen_core.sim.soundscape import Source, record
 from avlen_core.train.data import TrainingData
-from avlen_core.train.engine.supervised import ReplayBuffer, train_supervised
+from avlen_core.train.engine.replay_buffer import ReplayBuffer
+from avlen_core.train.engine.supervised import train_supervised
 from avlen_core.train.engine.trainer import Job, Trainer
 from avlen_core.types import SAMPLE_RATE, Action, Array, Pose
 
@@ -121,7 +122,8 @@ def _example(episode: Episode, rng: np.random.Generator) -> dict[str, Any]:
         conditions = replace(conditions, noise_floor_db=rng.uniform(-110, -55))
     second = int(rng.integers(3))
     # Untold, the listener would rightly take a distractor alone for the target.
-    silent = rng.random() < (0.12 if not others else 0.4 * episode.names_category)
+    beside_distractor = 0.4 if episode.names_category else 0.0
+    silent = rng.random() < (beside_distractor if others else 0.12)
     sources = others if silent else [target, *others]
     audio = record(acoustics, sources, second, pose, conditions, rng)
     if silent and not others and rng.random() < 0.1:

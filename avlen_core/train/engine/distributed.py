@@ -34,6 +34,9 @@ class Workers:
             distributed.all_reduce(summed)
         return int(summed)
 
+    def wait_for_all(self) -> None:
+        self.total(0)
+
     def average_gradients(self, parameters: Sequence[nn.Parameter]) -> None:
         if self.store is None:
             return

@@ -4,28 +4,19 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from avlen_core.train.engine.rollouts import RolloutCollector, RolloutConfig, RolloutStep
+from avlen_core.train.engine.config import ImitationConfig, RolloutConfig
+from avlen_core.train.engine.rollouts import RolloutCollector, RolloutStep
 from avlen_core.train.engine.supervised import train_supervised
 from avlen_core.train.engine.trainer import Job, Trainer
 from avlen_core.types import Action, Array
 
 Example = dict[str, Array]
-
-
-@dataclass(frozen=True)
-class ImitationConfig:
-    learning_rate: float = 2e-3
-    batch: int = 64
-    replay: int = 60_000
-    teacher_until: float = 0.06
-    """Share of the budget over which the teacher hands the walking to πg."""
 
 
 class ImitationLearner(Protocol):
@@ -44,7 +35,7 @@ class ImitationLearner(Protocol):
 def imitate(
     job: Job, learner: ImitationLearner, make_collector: Callable[[Trainer], RolloutCollector]
 ) -> None:
-    settings = job.tuned(ImitationConfig())
+    settings = job.override(ImitationConfig(learning_rate=2e-3))
     outcomes: dict[str, float] = {}
 
     def batches(trainer: Trainer) -> Iterator[list[Example]]:
@@ -73,7 +64,7 @@ def imitate(
         figures = {name: torch.tensor(value) for name, value in outcomes.items()}
         return {"loss": acting + placing, "action": acting, "goal": placing, **figures}
 
-    cost = job.tuned(RolloutConfig()).environments
+    cost = job.override(RolloutConfig()).environments
     train_supervised(
         job, learner.policy, batches, losses, settings.learning_rate, cost, learner.parts
     )

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -12,30 +11,11 @@ import torch
 from torch import Tensor, nn
 
 from avlen_core.agent.inference.tensors import batch_for
+from avlen_core.train.engine.config import OptimizerConfig, PpoConfig
 from avlen_core.train.engine.rollouts import RolloutCollector, RolloutStep
-from avlen_core.train.engine.trainer import Job, OptimizerConfig, Trainer
+from avlen_core.train.engine.trainer import Job, Trainer
 from avlen_core.train.engine.trajectories import Decision, Trajectories
 from avlen_core.types import Action, Array
-
-
-@dataclass(frozen=True)
-class PpoConfig:
-    learning_rate: float = 2.5e-4
-    entropy: float = 0.05
-    rollout_steps: int = 64
-    epochs: int = 2
-    minibatches: int = 8
-    clip: float = 0.2
-    clips_value: bool = False
-    value_weight: float = 0.02
-    normalises_advantages: bool = True
-    gamma: float = 0.99
-    gae_lambda: float = 0.9
-    critic_warm_up: float = 0.08
-    """Share of the budget in which the policy waits for a critic that is a network apart."""
-    critic_rate: float = 3e-3
-    quorum: float = 0.6
-    """Stragglers stop their rollout once this share of the workers has finished."""
 
 
 class Evaluation(NamedTuple):
@@ -78,7 +58,7 @@ def run_ppo(
     settings: PpoConfig,
     make_collector: Callable[[Trainer], RolloutCollector],
 ) -> None:
-    settings = job.tuned(settings)
+    settings = job.override(settings)
     trainer = Trainer(job, learner, learner.parts, OptimizerConfig(weight_decay=0))
     collector, workers = make_collector(trainer), job.workers
     trajectories = Trajectories(settings.gamma, settings.gae_lambda)

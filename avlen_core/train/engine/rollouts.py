@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,19 +14,13 @@ from avlen_core.agent.options import DemonstrationOption
 from avlen_core.agent.search import Search
 from avlen_core.sim.environment import BatchedEnvironment, Environment, Outcome
 from avlen_core.train.data import TrainingData
+from avlen_core.train.engine.config import RolloutConfig
 from avlen_core.train.engine.trainer import Trainer
 from avlen_core.types import ANSWER_STEPS, Action
 
 UNLIMITED = 10**6
 """A budget of queries that no search can spend."""
 _EPISODES_PER_HOUSE = 4
-
-
-@dataclass(frozen=True)
-class RolloutConfig:
-    environments: int = 24
-    """For each worker."""
-    step_limit: int = 160
 
 
 class RolloutStep(NamedTuple):
@@ -60,7 +53,7 @@ class RolloutCollector:
         self, model: Model[Any], data: TrainingData, budgets: Sequence[int], trainer: Trainer
     ) -> None:
         self.model, self._trainer, self._budgets = model, trainer, budgets
-        config = trainer.job.tuned(RolloutConfig())
+        config = trainer.job.override(RolloutConfig())
         self.size = config.environments
         episodes = data.searches(trainer.rng, _EPISODES_PER_HOUSE)
         self._world = BatchedEnvironment(episodes, self.size, config.step_limit)

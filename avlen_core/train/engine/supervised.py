@@ -1,28 +1,15 @@
-"""The loop of the supervised stages, and a store of examples for it."""
+"""The loop of the supervised stages."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any, TypeVar
 
-import numpy as np
-import torch
 from torch import Tensor, nn
 
 from avlen_core.train.engine.trainer import Job, Trainer
 
 Batch = TypeVar("Batch")
-
-
-@dataclass(frozen=True)
-class SupervisedConfig:
-    """Each `batch` is drawn from the latest `replay` examples, after `fresh` more were made."""
-
-    learning_rate: float = 1e-3
-    batch: int = 64
-    fresh: int = 20
-    replay: int = 30_000
 
 
 def train_supervised(
@@ -51,26 +38,3 @@ def train_supervised(
         network.eval()
         trainer.advance(cost, {name: figure.item() for name, figure in figures.items()})
     trainer.close()
-
-
-class ReplayBuffer:
-    """The latest rows of some named arrays, for sampling."""
-
-    def __init__(self, capacity: int) -> None:
-        self._capacity = capacity
-        self._columns: dict[str, np.ndarray] = {}
-        self.added = 0
-
-    def add(self, **row: Any) -> None:
-        for name, value in row.items():
-            if name not in self._columns:
-                first = np.asarray(value)
-                self._columns[name] = np.empty((self._capacity, *first.shape), first.dtype)
-            self._columns[name][self.added % self._capacity] = value
-        self.added += 1
-
-    def sample(self, count: int, rng: np.random.Generator) -> dict[str, Tensor]:
-        """Random rows, with every kind of float as float32."""
-        rows = rng.integers(min(self.added, self._capacity), size=count)
-        batch = {name: torch.from_numpy(column[rows]) for name, column in self._columns.items()}
-        return {name: t.float() if t.is_floating_point() else t for name, t in batch.items()}

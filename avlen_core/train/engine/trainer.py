@@ -7,40 +7,33 @@ import pickle
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.utils.tensorboard import SummaryWriter
 from tqdm import tqdm
 
+from avlen_core.agent.language.speaker_oracle import SpeakerOracle
+from avlen_core.config import ConfigT
 from avlen_core.errors import UserError
 from avlen_core.files import replacing
 from avlen_core.sim.seeds import Stream, generator
+from avlen_core.train.engine.config import OptimizerConfig, StageConfig
 from avlen_core.train.engine.distributed import Workers
 
 STATE_FORMAT = 1
 _SAVE_EVERY_SECONDS = 60
 _CURVE_POINTS = 400
 
-Settings = TypeVar("Settings")
 
-
-@dataclass(frozen=True)
-class OptimizerConfig:
-    """AdamW's settings. A `grad_norm` of 0 is no limit."""
-
-    schedule: str = "trapezoid"
-    weight_decay: float = 0.02
-    eps: float = 1e-8
-    grad_norm: float = 2.0
-
-    def share_of_rate(self, fraction: float) -> float:
-        if self.schedule == "trapezoid":
-            return min(0.02 + fraction / 0.02, 1.0, 2 * (1 - fraction))
-        return (1 + math.cos(math.pi * fraction)) / 2 if self.schedule == "cosine" else 1.0
+def share_of_rate(schedule: str, fraction: float) -> float:
+    """What multiplies the learning rate, when `fraction` of the budget is spent."""
+    if schedule == "trapezoid":
+        return min(0.02 + fraction / 0.02, 1.0, 2 * (1 - fraction))
+    return (1 + math.cos(math.pi * fraction)) / 2 if schedule == "cosine" else 1.0
 
 
 @dataclass(frozen=True)
@@ -56,13 +49,17 @@ class Job:
     seed: int = 0
     bfloat16: bool = False
     workers: Workers = field(default_factory=Workers)
-    settings: Mapping[str, Any] = field(default_factory=dict)
+    settings: StageConfig = field(default_factory=StageConfig)
     """The stage's part of the recipe."""
 
-    def tuned(self, defaults: Settings) -> Settings:
-        """A dataclass, with the recipe's value for each field that the recipe names."""
-        given = {name: value for name, value in self.settings.items() if name in vars(defaults)}
-        return replace(defaults, **given)  # type: ignore[type-var]
+    def override(self, defaults: ConfigT) -> ConfigT:
+        """`defaults`, with the recipe's value for each field that the recipe names."""
+        named = self.settings.model_fields_set & set(type(defaults).model_fields)
+        return defaults.replace(**{name: getattr(self.settings, name) for name in named})
+
+    def oracle(self) -> SpeakerOracle:
+        """The run's, as the stages so far have left it."""
+        return SpeakerOracle(self.folder, self.workers.device)
 
     def autocast(self) -> AbstractContextManager[Any]:
         return torch.autocast(self.workers.device.type, torch.bfloat16, enabled=self.bfloat16)
@@ -98,7 +95,7 @@ class Trainer:
         config: OptimizerConfig | None = None,
     ) -> None:
         self.job, self.network = job, network.to(job.workers.device)
-        self._config = config = job.tuned(config or OptimizerConfig())
+        self._config = config = job.override(config or OptimizerConfig())
         groups = [{"params": list(part.parameters())} for part in parts or [network]]
         self._optimiser = torch.optim.AdamW(
             groups, eps=config.eps, weight_decay=config.weight_decay, fused=True
@@ -143,7 +140,7 @@ class Trainer:
             loss.backward()
         for group, rate in zip(self._optimiser.param_groups, learning_rates, strict=True):
             if rate is not None:
-                group["lr"] = rate * self._config.share_of_rate(self.fraction)
+                group["lr"] = rate * share_of_rate(self._config.schedule, self.fraction)
                 self.job.workers.average_gradients(group["params"])
                 nn.utils.clip_grad_norm_(group["params"], self._config.grad_norm or math.inf)
         self._optimiser.step()

@@ -115,7 +115,9 @@ class Grammar:
     def program(self) -> Instruction:
         """Random moves that need no scene, in people's words."""
         text, actions, grounded_from = Paraphraser(self.rng).program()
-        replies = [*map(Reply, actions), *[Reply.DONE] * (Action.STOP not in actions)]
+        replies = [Reply(action) for action in actions]
+        if Action.STOP not in actions:
+            replies.append(Reply.DONE)
         plain = [NO_LANDMARK] * (grounded_from or len(replies))
         return Instruction(text, replies, plain + [IGNORED] * (len(replies) - len(plain)))
 
@@ -131,9 +133,8 @@ class Grammar:
         for thing in segment.views[0]:
             arrives = thing.reached and actions[thing.leads : thing.leads + 1] == [Action.STOP]
             if thing.leads >= ANSWER_STEPS or (thing.leads and arrives):
-                options.append(
-                    [self._heading_for(thing), *[Clause(self._say("stop"), 1)] * arrives]
-                )
+                go, stop = self._heading_for(thing), Clause(self._say("stop"), 1)
+                options.append([go, stop] if arrives else [go])
             turning = len(list(takewhile(_TURNS.__contains__, actions)))
             onward = len(list(takewhile(Action.FORWARD.__eq__, actions[turning:])))
             if not turning or turning + onward < ANSWER_STEPS or Action.STOP in actions:

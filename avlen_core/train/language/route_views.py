@@ -8,7 +8,8 @@ from functools import cache
 
 import numpy as np
 
-from avlen_core.agent.perception.segmenter import Segmenter, View
+from avlen_core.agent.perception.segmenter import Segmenter
+from avlen_core.agent.perception.sight import View
 from avlen_core.sim.conditions import Conditions, random_conditions
 from avlen_core.sim.episodes import Episode
 from avlen_core.sim.graph import Paths, State

@@ -8,7 +8,8 @@ from functools import partial
 from avlen_core.agent.paper.model import PaperModel
 from avlen_core.train.data import TrainingData
 from avlen_core.train.engine.asker import AskerLearner, Penalties
-from avlen_core.train.engine.ppo import Evaluation, PpoConfig, run_ppo
+from avlen_core.train.engine.config import PpoConfig
+from avlen_core.train.engine.ppo import Evaluation, run_ppo
 from avlen_core.train.engine.rollouts import UNLIMITED, RolloutCollector
 from avlen_core.train.engine.trainer import Job
 from avlen_core.types import Array
@@ -23,5 +24,5 @@ def train_asker(
     job: Job, model: PaperModel, data: TrainingData, penalties: Penalties, remembers: bool
 ) -> None:
     model.asker.remembers.fill_(remembers)
-    learner = _Learner(model, job.tuned(penalties))
+    learner = _Learner(model, job.oracle(), job.override(penalties))
     run_ppo(job, learner, PpoConfig(), partial(RolloutCollector, model, data, [UNLIMITED]))

@@ -17,7 +17,9 @@ from avlen_core.sim.episodes import Episode
 from avlen_core.sim.graph import State
 from avlen_core.sim.soundscape import record
 from avlen_core.train.data import TrainingData
-from avlen_core.train.engine.supervised import ReplayBuffer, SupervisedConfig, train_supervised
+from avlen_core.train.engine.config import SupervisedConfig
+from avlen_core.train.engine.replay_buffer import ReplayBuffer
+from avlen_core.train.engine.supervised import train_supervised
 from avlen_core.train.engine.trainer import Job, Trainer
 from avlen_core.types import Array, Pose
 
@@ -35,7 +37,7 @@ def train_classifier(job: Job, model: PaperModel, data: TrainingData) -> None:
         right = (logits.argmax(1) == batch["category"]).float().mean()
         return {"loss": functional.cross_entropy(logits, batch["category"]), "right": right}
 
-    config, batches = job.tuned(SupervisedConfig()), partial(_batches, model.senses, data)
+    config, batches = job.override(SupervisedConfig()), partial(_batches, model.senses, data)
     train_supervised(job, model.classifier, batches, losses, config.learning_rate, config.batch)
 
 
@@ -47,14 +49,14 @@ def train_locator(job: Job, model: PaperModel, data: TrainingData) -> None:
         metres = (offsets - batch["offset"]).norm(dim=1).median()
         return {"loss": functional.mse_loss(offsets, batch["offset"]), "metres": metres}
 
-    config, batches = job.tuned(SupervisedConfig()), partial(_batches, model.senses, data)
+    config, batches = job.override(SupervisedConfig()), partial(_batches, model.senses, data)
     train_supervised(job, locator, batches, losses, config.learning_rate, config.batch)
 
 
 def _batches(
     senses: Preprocessor, data: TrainingData, trainer: Trainer
 ) -> Iterator[dict[str, Tensor]]:
-    config, rng = trainer.job.tuned(SupervisedConfig()), trainer.rng
+    config, rng = trainer.job.override(SupervisedConfig()), trainer.rng
     replay, seconds = ReplayBuffer(config.replay), _audible_seconds(senses, data, rng)
     while True:
         for second in islice(seconds, config.fresh):

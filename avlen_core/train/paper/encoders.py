@@ -18,7 +18,9 @@ from avlen_core.sim.episodes import Episode
 from avlen_core.sim.graph import State
 from avlen_core.sim.house import House
 from avlen_core.train.data import TrainingData
-from avlen_core.train.engine.supervised import ReplayBuffer, SupervisedConfig, train_supervised
+from avlen_core.train.engine.config import SupervisedConfig
+from avlen_core.train.engine.replay_buffer import ReplayBuffer
+from avlen_core.train.engine.supervised import train_supervised
 from avlen_core.train.engine.trainer import Job, Trainer
 from avlen_core.train.paper.descriptor import heard_anywhere
 from avlen_core.types import Action, Array, Observation, Pose
@@ -47,7 +49,7 @@ def pretrain_encoders(job: Job, model: PaperModel, data: TrainingData) -> None:
         loss = figures["way"] + figures["nearness"] + _SIGHT_WEIGHT * figures["sight"]
         return {"loss": loss, **figures}
 
-    config, batches = job.tuned(SupervisedConfig()), partial(_batches, model.senses, data)
+    config, batches = job.override(SupervisedConfig()), partial(_batches, model.senses, data)
     network = nn.ModuleList([encoders, head])
     train_supervised(job, network, batches, losses, config.learning_rate, config.batch)
 
@@ -55,7 +57,7 @@ def pretrain_encoders(job: Job, model: PaperModel, data: TrainingData) -> None:
 def _batches(
     senses: Preprocessor, data: TrainingData, trainer: Trainer
 ) -> Iterator[dict[str, Tensor]]:
-    config, rng = trainer.job.tuned(SupervisedConfig()), trainer.rng
+    config, rng = trainer.job.override(SupervisedConfig()), trainer.rng
     replay, moments = ReplayBuffer(config.replay), heard_anywhere(data, rng)
     while True:
         for episode, state, audio in islice(moments, config.fresh):

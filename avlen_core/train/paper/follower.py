@@ -17,8 +17,9 @@ from avlen_core.agent.paper.follower import scene_of
 from avlen_core.agent.paper.model import PaperModel
 from avlen_core.sim.environment import Environment
 from avlen_core.train.data import TrainingData
-from avlen_core.train.engine.rollouts import UNLIMITED, RolloutCollector, RolloutConfig, RolloutStep
-from avlen_core.train.engine.supervised import SupervisedConfig, train_supervised
+from avlen_core.train.engine.config import RolloutConfig, SupervisedConfig
+from avlen_core.train.engine.rollouts import UNLIMITED, RolloutCollector, RolloutStep
+from avlen_core.train.engine.supervised import train_supervised
 from avlen_core.train.engine.teacher_forcing import (
     ASKING_CHANCE,
     Scenes,
@@ -55,7 +56,7 @@ def from_the_grammar(job: Job, model: PaperModel, data: TrainingData) -> None:
     if "follower" not in model.trained:
         model.follower.encoders.load_state_dict(model.navigator.encoders.state_dict())
 
-    @lru_cache(2 * job.tuned(RolloutConfig()).environments)
+    @lru_cache(2 * job.override(RolloutConfig()).environments)
     def house_views(environment: Environment, rng: np.random.Generator) -> HouseViews:
         return HouseViews(model.segmenter, rng, environment.episode)
 
@@ -67,7 +68,8 @@ def from_the_grammar(job: Job, model: PaperModel, data: TrainingData) -> None:
 
 
 def from_the_speaker(job: Job, model: PaperModel, data: TrainingData) -> None:
-    _train(job, model, data, lambda world, _: describe(world.route(), model), ASKING_CHANCE)
+    oracle = job.oracle()
+    _train(job, model, data, lambda world, _: describe(world.route(), oracle), ASKING_CHANCE)
 
 
 @torch.no_grad()
@@ -82,7 +84,10 @@ def _walked(model: PaperModel, pair: Pair) -> _Example:
 
 
 def _train(job: Job, model: PaperModel, data: TrainingData, say: Say, chance: float) -> None:
-    config, environments = job.tuned(SupervisedConfig()), job.tuned(RolloutConfig()).environments
+    config, environments = (
+        job.override(SupervisedConfig()),
+        job.override(RolloutConfig()).environments,
+    )
     people = [*data.pairs, *pairs_of(data.dialogue)]
     steps = max(config.fresh // environments, 1)
 

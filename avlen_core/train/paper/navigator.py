@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -15,19 +14,14 @@ from avlen_core.agent.paper.encoders import Encoders
 from avlen_core.agent.paper.model import PaperModel
 from avlen_core.agent.paper.transformer import pack
 from avlen_core.train.data import TrainingData
+from avlen_core.train.engine.config import LocationConfig, PpoConfig
 from avlen_core.train.engine.imitation import Example, imitate
-from avlen_core.train.engine.ppo import Evaluation, Learner, PpoConfig, run_ppo
+from avlen_core.train.engine.ppo import Evaluation, Learner, run_ppo
 from avlen_core.train.engine.rollouts import RolloutCollector, RolloutStep
 from avlen_core.train.engine.trainer import Job, Trainer
 from avlen_core.train.engine.trajectories import Decision, decide
 from avlen_core.train.paper.descriptor import offset_of_goal
 from avlen_core.types import Action
-
-
-@dataclass(frozen=True)
-class LocationConfig:
-    location_rate: float = 1e-3
-    location_passes: int = 5
 
 
 class _Learner(Learner):
@@ -64,7 +58,7 @@ class _Learner(Learner):
         return Evaluation(logits / self._model.temperature, values)
 
     def review(self, trainer: Trainer, rows: Sequence[Example]) -> dict[str, float]:
-        settings = trainer.job.tuned(LocationConfig())
+        settings = trainer.job.override(LocationConfig())
         for _ in range(settings.location_passes):
             with trainer.job.autocast():
                 loss = self._location_loss(rows)

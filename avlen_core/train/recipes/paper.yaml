@@ -16,7 +16,7 @@ sizes:
   navigator: {memory: 150, temperature: 1.0}
   follower: {text_width: 512, memory: 3, history: transformer}
 stages:
-  # The simulated oracle, as in `default`. Budgets in examples.
+  # The oracle, as in `default`. Budgets in examples.
   segmenter: {budget: 528_000}
   speaker: {budget: 384_000}
 

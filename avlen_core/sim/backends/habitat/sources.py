@@ -4,21 +4,44 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 import yaml
+from pydantic import AfterValidator
 
 from avlen_core.categories import SOUNDING_OBJECTS, category_of
-from avlen_core.errors import UserError, unknown_name
+from avlen_core.config import Between, Config, expecting, parse
+from avlen_core.errors import UserError
 from avlen_core.files import read_yaml, replacing
 from avlen_core.sim.scene import Landmark, Scene
 from avlen_core.types import Array
 
 FORMAT = 1
 _LARGEST_FILE = 300_000
-_FARTHEST = 10_000
-_USUAL_SIZE = (0.4, 0.4, 0.4)
+Coordinate = Annotated[float, Between(-10_000, 10_000)]
+Length = Annotated[float, Between(0, 10_000)]
+
+
+class SourceConfig(Config):
+    category: Annotated[str, AfterValidator(category_of)]
+    """An object's or a sound's name."""
+    position: Annotated[tuple[Coordinate, Coordinate, Coordinate], expecting("a list of 3 numbers")]
+    """Metres to its centre, with z above the floor."""
+    size: Annotated[
+        tuple[Length, Length, Length], expecting("a list of 3 numbers, none negative")
+    ] = (0.4, 0.4, 0.4)
+    """Of its box, in metres."""
+
+
+class SourcesConfig(Config):
+    format: Any = FORMAT
+    """`read_yaml` checks it."""
+    floor: Coordinate | None = None
+    """The height of the floor to use. None is the lowest large one."""
+    node: Annotated[tuple[Coordinate, Coordinate], expecting("a list of 2 numbers")] | None = None
+    """A point that the grid goes through."""
+    sources: list[SourceConfig] | None = None
 
 
 class Sources(NamedTuple):
@@ -41,17 +64,13 @@ def boxed(category: str, centre: Array, size: Array) -> Landmark:
 def read_sources(path: Path) -> Sources:
     values = read_yaml(path, "file of sources", _LARGEST_FILE, FORMAT)
     try:
-        _only(values, ("format", "floor", "node", "sources"))
-        listed = values.get("sources") or []
-        if not isinstance(listed, list) or not all(isinstance(item, dict) for item in listed):
-            raise UserError("sources must be a list, with a category and a position in each item")
-        return Sources(
-            tuple(_landmark(item, number) for number, item in enumerate(listed, 1)),
-            float(_numbers([values["floor"]], 1, "floor")[0]) if "floor" in values else None,
-            _numbers(values["node"], 2, "node") if "node" in values else None,
-        )
+        config = parse(SourcesConfig, values)
     except UserError as error:
         raise UserError(f"{path}: {error}") from None
+    listed = (
+        boxed(x.category, np.array(x.position), np.array(x.size)) for x in config.sources or ()
+    )
+    return Sources(tuple(listed), config.floor, np.array(config.node) if config.node else None)
 
 
 def write_sources(house: Scene, path: Path) -> None:
@@ -73,31 +92,3 @@ def write_sources(house: Scene, path: Path) -> None:
             values | {"sources": sources}, default_flow_style=None, sort_keys=False
         )
         scratch.write_text(text)
-
-
-def _landmark(item: dict[Any, Any], number: int) -> Landmark:
-    _only(item, ("category", "position", "size"))
-    if not isinstance(item.get("category"), str):
-        raise UserError(f"source {number} needs a category")
-    size = _numbers(item.get("size", _USUAL_SIZE), 3, f"the size of source {number}")
-    if size.min() < 0:
-        raise UserError(f"the size of source {number} is negative")
-    centre = _numbers(item.get("position"), 3, f"the position of source {number}")
-    return boxed(category_of(item["category"]), centre, size)
-
-
-def _only(values: dict[Any, Any], keys: tuple[str, ...]) -> None:
-    for key in values:
-        if key not in keys:
-            raise unknown_name("key", str(key), keys)
-
-
-def _numbers(values: Any, count: int, name: str) -> Array:
-    try:
-        if isinstance(values, list | tuple) and len(values) == count:
-            numbers = np.array([float(value) for value in values])
-            if (np.abs(numbers) <= _FARTHEST).all():
-                return numbers
-    except (TypeError, ValueError, OverflowError):
-        pass
-    raise UserError(f"{name} must be {f'a list of {count} numbers' if count > 1 else 'a number'}")

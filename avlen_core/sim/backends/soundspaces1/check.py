@@ -92,10 +92,10 @@ class _Check:
 
     def _scan(self, scan: str) -> None:
         layout, options = self._layout, self._world.options
-        if options.sight == "habitat" or options.sound == "soundspaces2":
+        if options.renderer == "habitat" or options.sound == "soundspaces2":
             self._present(layout.mesh(scan))
         if (
-            options.sight == "soundspaces1"
+            options.renderer == "soundspaces1"
             and self._present(layout.observations(scan))
             and self._deep
         ):
@@ -117,7 +117,9 @@ class _Check:
         there = names & {path.name for path in folder.iterdir()}
         if missing := sorted(names - there):
             more = len(missing) - _NAMED_RESPONSES
-            listed = ", ".join(missing[:_NAMED_RESPONSES]) + f" and {more} more" * (more > 0)
+            listed = ", ".join(missing[:_NAMED_RESPONSES])
+            if more > 0:
+                listed += f" and {more} more"
             self._problems[f"{folder} lacks {listed}"] = None
         for name in sorted(there) if self._deep else ():
             with self._noting():

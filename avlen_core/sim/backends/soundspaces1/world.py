@@ -134,7 +134,7 @@ class SoundSpaces(World):
 
     def _open_eyes(self, scan: str) -> Observations | HabitatSight:
         if (eyes := self._eyes.get(scan)) is None:
-            if self.options.sight == "habitat":
+            if self.options.renderer == "habitat":
                 mesh = present(self.layout.mesh(scan))
                 eyes = HabitatSight(habitat(self.options.interpreter), str(mesh))
             else:
@@ -204,7 +204,7 @@ def _above(scan: Scan, number: int, part: Component) -> Point:
 
 
 def _folder(distractor: bool, stream: Stream) -> str:
-    return _SPLIT_OF_STREAM[stream] + "_distractor" * distractor
+    return _SPLIT_OF_STREAM[stream] + ("_distractor" if distractor else "")
 
 
 def _source(path: Path, place: Point, seconds: int) -> Source:

@@ -41,7 +41,7 @@ class Service:
             settings.scene_dataset_config_file = dataset
         # The first EGL device, be it a GPU or Mesa. The default, 0, needs CUDA.
         settings.gpu_device_id = -1
-        kinds = ["colour", "depth"] + ["semantic"] * semantic
+        kinds = ["colour", "depth", "semantic"] if semantic else ["colour", "depth"]
         agent = habitat_sim.agent.AgentConfiguration()
         agent.sensor_specifications = [_sensor(kind, _FIRST_LENS) for kind in kinds]
         configuration = habitat_sim.Configuration(settings, [agent])

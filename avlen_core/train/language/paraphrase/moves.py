@@ -190,12 +190,14 @@ class Paraphraser:
     def _spelled_out(self) -> WordedMoves:
         """A word for each move: "forward forward left"."""
         numbers = self.rng.choice([1, 1, 2, 3], self.rng.integers(2, 6))
-        actions = [Action(number) for number in numbers] + [Action.STOP] * (self.rng.random() < 0.2)
+        actions = [Action(number) for number in numbers]
+        if self.rng.random() < 0.2:
+            actions.append(Action.STOP)
         text = expand("( | |, | then |, then )", self.rng).join(x.word for x in actions)
         # As everywhere, a last "forward" has no end of its own.
-        return WordedMoves(
-            text, actions + [Action.FORWARD] * (ONWARD_STEPS - 1) * (actions[-1] == Action.FORWARD)
-        )
+        if actions[-1] == Action.FORWARD:
+            actions += [Action.FORWARD] * (ONWARD_STEPS - 1)
+        return WordedMoves(text, actions)
 
     def _into_the_unknown(self) -> WordedMoves:
         """A move, and then places that the robot does not know. It goes as far as is sure."""

@@ -58,7 +58,7 @@ def side_fields(side: str, rng: np.random.Generator) -> dict[str, str]:
 def count_fields(count: int, rng: np.random.Generator) -> dict[str, str]:
     """A `length` of `count` steps, and that count as a `number`, in `digits` and as `times`."""
     number = _NUMBERS[count - 1] if rng.random() < 0.65 else str(count)
-    unit, kind = say("unit", rng) + "s" * (count > 1), rng.random()
+    unit, kind = say("unit", rng) + ("s" if count > 1 else ""), rng.random()
     if kind < 0.07:
         length = f"{count}{expand('(m| m)', rng)}"
     elif kind < 0.1 and count in _FEET:

@@ -1,0 +1,42 @@
+"""The oracle `speaker`: it puts the true route into words, with weights of its own."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+
+from avlen_core.agent.agent import Question
+from avlen_core.agent.checkpoint import SHIPPED, Checkpoint
+from avlen_core.agent.model import SPEAKER_NETWORKS
+from avlen_core.agent.narration import describe
+from avlen_core.agent.oracle import Answer, GroundTruth
+
+ORACLE_FOLDER = "oracle"
+"""Within a checkpoint: another that holds only the oracle's segmenter and speaker."""
+
+
+def oracle_weights(checkpoint: Path | None) -> Path:
+    """The folder of a checkpoint's oracle. One that has none lends its own two networks."""
+    folder = Path(checkpoint or SHIPPED).expanduser()
+    return folder / ORACLE_FOLDER if (folder / ORACLE_FOLDER / "config.json").exists() else folder
+
+
+def load_oracle_checkpoint(
+    checkpoint: Path | None, needed: Sequence[str] = SPEAKER_NETWORKS
+) -> Checkpoint:
+    # Building networks draws random weights, which must not shift a seeded training run.
+    with torch.random.fork_rng(devices=[]):
+        return Checkpoint.load(oracle_weights(checkpoint), needed)
+
+
+class SpeakerOracle:
+    """It shares no network with an agent, so nothing done to an agent changes its answers."""
+
+    def __init__(self, checkpoint: Path | None = None, device: torch.device | None = None) -> None:
+        model = load_oracle_checkpoint(checkpoint).model
+        self.segmenter, self.speaker = model.segmenter.to(device), model.speaker.to(device)
+
+    def answer(self, question: Question, truth: GroundTruth) -> Answer:
+        return Answer(describe(truth.route, self))

@@ -1,0 +1,31 @@
+"""The seam of the oracle: who answers the agent's questions in a simulation."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from avlen_core.agent.agent import Question
+from avlen_core.types import Action, Route
+
+__all__ = ["Answer", "GroundTruth", "Oracle"]
+
+
+@dataclass(frozen=True)
+class GroundTruth:
+    """What a simulator tells an oracle, and never the agent."""
+
+    route: Route
+
+
+@dataclass(frozen=True)
+class Answer:
+    """With neither words nor moves, the oracle declines."""
+
+    text: str = ""
+    actions: tuple[Action, ...] = ()
+    """If there are any, the agent follows them in place of the words."""
+
+
+class Oracle(Protocol):
+    def answer(self, question: Question, truth: GroundTruth) -> Answer: ...
