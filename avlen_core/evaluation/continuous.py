@@ -1,4 +1,4 @@
-"""An episode on wheels without ROS: the motion node's pilot drives the simulated robot."""
+"""An episode on wheels without ROS: the motion node's controller drives the simulated robot."""
 
 from __future__ import annotations
 

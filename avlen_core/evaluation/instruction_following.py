@@ -1,4 +1,4 @@
-"""What πl does with an instruction, in silence."""
+"""Playing one instruction in silence, to see the moves that πl makes of it."""
 
 from functools import cache
 

@@ -28,7 +28,7 @@ from avlen_ros.lifecycle import ManagedNode
 from avlen_ros.parameters import declare_settings, settings_of
 from avlen_ros.running import Loop, declare, every, run
 from avlen_ros.search.audio_monitor import LISTEN_EVERY, AudioMonitor
-from avlen_ros.search.instructions import Instruction
+from avlen_ros.search.instructions import OperatorInstruction
 from avlen_ros.search.mission import Ended, Mission, Ports, Result
 from avlen_ros.sensors import Sensors
 from avlen_ros.srv import Instruct
@@ -119,7 +119,7 @@ class AgentNode(ManagedNode):
         self, only_preview: bool, request: Instruct.Request, _: object
     ) -> Instruct.Response:
         try:
-            instruction = Instruction.of(request)
+            instruction = OperatorInstruction.of(request)
             if not (instruction.moves or self._ports.parameter("ask")):
                 raise UserError("this agent takes no words, as its oracle is `none`")
             if not (self._missions and self._missions[-1].under_way):

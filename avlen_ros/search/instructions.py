@@ -14,13 +14,13 @@ from avlen_ros import conversions, msg
 from avlen_ros.srv import Instruct
 
 
-class Instruction(NamedTuple):
+class OperatorInstruction(NamedTuple):
     text: str
     moves: Sequence[Action] = ()
     """What the words mean, if a person has shown it."""
 
     @classmethod
-    def of(cls, request: Instruct.Request) -> Instruction:
+    def of(cls, request: Instruct.Request) -> OperatorInstruction:
         check_instruction(request.instruction)
         numbers = [move.action for move in request.moves]
         if len(numbers) > MOST_MOVES or max(numbers, default=0) >= len(Action):
@@ -38,14 +38,14 @@ class Instruction(NamedTuple):
 
 
 class Instructor:
-    """Hands advice to the agent, and logs it. A log that cannot be written stops no search."""
+    """Hands instructions to the agent, and logs them. A log that fails stops no search."""
 
     def __init__(
         self, agent: Agent, dialogue_log: DialogueLog | None, warn: Callable[[str], object]
     ) -> None:
         self._agent, self._dialogue_log, self._warn = agent, dialogue_log, warn
 
-    def foresee(self, instruction: Instruction, horizon: int) -> Instruct.Response:
+    def foresee(self, instruction: OperatorInstruction, horizon: int) -> Instruct.Response:
         outlook = self._agent.foresee(
             instruction.moves or instruction.text, len(instruction.moves) or horizon
         )
@@ -56,7 +56,7 @@ class Instructor:
             path=[conversions.pose_message(pose) for pose in outlook.path],
         )
 
-    def give(self, question: str, instruction: Instruction, horizon: int) -> None:
+    def give(self, question: str, instruction: OperatorInstruction, horizon: int) -> None:
         if instruction.moves:
             self._agent.demonstrate(instruction.moves, len(instruction.moves) + 1)
         else:

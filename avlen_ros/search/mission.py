@@ -23,7 +23,7 @@ from avlen_ros import conversions, msg
 from avlen_ros.action import FindSound, Query, Step
 from avlen_ros.calls import Call
 from avlen_ros.running import Loop
-from avlen_ros.search.instructions import Instruction, Instructor
+from avlen_ros.search.instructions import Instructor, OperatorInstruction
 from avlen_ros.search.state_publisher import StatePublisher
 from avlen_ros.sensors import Sensors
 from avlen_ros.srv import Instruct
@@ -63,7 +63,7 @@ class Mission:
         self._interruption: Ended | None = None
         self._feedback = FindSound.Feedback()
         self._instructor = Instructor(agent, ports.dialogue_log, ports.logger.warning)
-        self._unasked: Instruction | None = None
+        self._unasked: OperatorInstruction | None = None
         self.decisions: list[msg.Decision] = []
         self.under_way = False
         """Whether the agent has seen its first picture."""
@@ -71,7 +71,7 @@ class Mission:
     def interrupt(self, code: int, message: str) -> None:
         self._interruption = self._interruption or Ended(code, message)
 
-    def instruct(self, instruction: Instruction, only_preview: bool) -> Instruct.Response:
+    def instruct(self, instruction: OperatorInstruction, only_preview: bool) -> Instruct.Response:
         """It takes effect at the next step, or at once if a question is open."""
         if not only_preview:
             self._unasked = instruction
@@ -159,7 +159,7 @@ class Mission:
             self._remark(f"{self._agent.refusal}. I will go on by myself.")
         return choice
 
-    def _take(self, instruction: Instruction, decision: msg.Decision) -> None:
+    def _take(self, instruction: OperatorInstruction, decision: msg.Decision) -> None:
         ports, self._unasked = self._ports, None
         self._instructor.give(
             decision.question, instruction, ports.parameter("instruction_horizon")
@@ -183,12 +183,12 @@ class Mission:
                 PoseStamped(header=header, pose=conversions.pose_message(pose))
             )
 
-    async def _ask(self, decision: msg.Decision) -> Instruction:
+    async def _ask(self, decision: msg.Decision) -> OperatorInstruction:
         """The answer to the decision's question. It is empty if there was none."""
         ports, seconds = self._ports, self._ports.parameter("answer_timeout")
         if not (ports.parameter("wait_for_oracle") or ports.queries.server_is_ready()):
             self._remark("Nobody is there to ask. I will go on by myself.")
-            return Instruction("")
+            return OperatorInstruction("")
         ports.logger.info(f"Asking: {decision.question}")
         goal = Query.Goal(
             question=decision.question,
@@ -205,11 +205,11 @@ class Mission:
         elif len(text := call.result.instruction.strip()) > MAX_INSTRUCTION_CHARACTERS:
             excuse = f"That is over {MAX_INSTRUCTION_CHARACTERS} characters"
         elif text:
-            return Instruction(text)
+            return OperatorInstruction(text)
         else:
             excuse = "There is no answer"
         self._remark(f"{excuse}. I will go on by myself.")
-        return Instruction("")
+        return OperatorInstruction("")
 
     async def _move(self, goal: Step.Goal, sent: Call | None) -> None:
         seconds = self._ports.parameter("step_timeout")

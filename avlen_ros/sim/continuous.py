@@ -31,7 +31,7 @@ from avlen_ros.sim.publishers import SimPublishers
 _TICK_NANOSECONDS = round(TICK * 1e9)
 _TICKS_A_SOUND = 5
 _COMMAND_LASTS_TICKS = 10
-# A gap in the odometry's stamps tells the motion node that its surroundings are gone.
+# A gap in the odometry's stamps tells the motion node that its local map is out of date.
 _TICKS_BETWEEN_EPISODES = 100
 _FARTHEST_DEPTH = 65.0
 

@@ -53,7 +53,7 @@ class Checkup(Node):
         except UserError as error:
             self._failures["microphone"] = str(error)
         try:
-            # That one would advertise its topic, and `_base` can check it without.
+            # The driver cmd_vel would advertise its topic, which a check must not do.
             if config.drive != "cmd_vel":
                 streams = self._sensors.streams
                 monitor = ObstacleMonitor(streams, Controller(config))

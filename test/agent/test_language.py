@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from bounds import is_as_good_as
 
 from avlen_core.agent import Agent
 from avlen_core.agent.narration import describe
@@ -11,7 +12,7 @@ from avlen_core.types import Camera, Route
 
 
 def obey(checkpoint, house, state, text, steps=3):
-    return instruction_following.obey(Agent(checkpoint), house, state, text, steps)[0]
+    return instruction_following.follow_instruction(Agent(checkpoint), house, state, text, steps)[0]
 
 
 @pytest.fixture(scope="module")
@@ -30,15 +31,15 @@ def trips(checkpoint, houses):
 
 def test_the_speakers_words_carry_the_route(checkpoint, trips):
     right = [obey(checkpoint, house, start, text) == moves for house, start, moves, text in trips]
-    assert np.mean(right) > 0.75
+    assert is_as_good_as(0.97, right)
 
 
 def test_another_routes_words_do_not(checkpoint, trips):
-    right = [
-        obey(checkpoint, house, start, other[3]) == moves
+    wrong = [
+        obey(checkpoint, house, start, other[3]) != moves
         for (house, start, moves, _), other in zip(trips, trips[1:], strict=False)
     ]
-    assert np.mean(right) < 0.3
+    assert is_as_good_as(0.88, wrong)
 
 
 def test_the_same_words_lead_to_wherever_the_landmark_is(checkpoint, houses):
@@ -59,4 +60,4 @@ def test_the_same_words_lead_to_wherever_the_landmark_is(checkpoint, houses):
                 state = house.graph.after(state, action)
             arrivals.append(paths.metres[state.node] == 0)
             routes.add(tuple(actions))
-    assert len(arrivals) >= 8 and np.mean(arrivals) >= 0.6 and len(routes) > 1
+    assert len(arrivals) >= 8 and is_as_good_as(0.97, arrivals) and len(routes) > 1

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from bounds import is_as_good_as
 
 from avlen_core.agent import Agent, Option
 from avlen_core.evaluation import language
@@ -50,9 +51,9 @@ def test_it_follows_how_people_talk(agent, text, moves):
     assert "".join(action.name[0] for action in follow_in_empty_room(agent, text)) == moves
 
 
-def test_nine_in_ten_held_out_instructions_are_followed(agent):
+def test_the_held_out_instructions_are_followed(agent):
     right = [case.accepts(agent.foresee(case.text, 24).actions) for case in cases()]
-    assert len(right) >= 300 and np.mean(right) >= 0.9
+    assert len(right) >= 300 and is_as_good_as(0.99, right)
 
 
 def test_in_mirrored_rooms_it_goes_opposite_ways(agent):
@@ -87,7 +88,7 @@ def test_of_two_doors_it_takes_the_one_on_the_side_named(agent, houses):
                 agent, house, state, f"go through the door on your {side}", 12
             )
             right.append(sign * house.graph.pose(end).relative_to(house.graph.pose(state)).y > 0.5)
-    assert len(right) >= 16 and np.mean(right) >= 0.7
+    assert len(right) >= 16 and is_as_good_as(0.95, right)
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
-"""The shipped weights on validation houses. The bounds are loose: `avlen report` measures."""
+"""The shipped weights on validation houses, held to the README's rates."""
 
-import numpy as np
 import pytest
+from bounds import is_as_good_as
 
 from avlen_core.evaluation import benchmark
 from avlen_core.evaluation.benchmark import evaluate
@@ -12,8 +12,8 @@ def run(episodes, workers=1, **settings):
     return evaluate(Settings(validation=True, **settings), range(episodes), workers)
 
 
-def success(records):
-    return np.mean([record.outcome.success for record in records])
+def successes(records):
+    return [record.outcome.success for record in records]
 
 
 @pytest.fixture(scope="module")
@@ -27,18 +27,20 @@ def asking():
 
 
 def test_the_agent_finds_sounds_alone(alone):
-    assert success(alone) >= 0.35 and not any(record.dialogue for record in alone)
+    assert is_as_good_as(0.694, successes(alone))
+    assert not any(record.dialogue for record in alone)
 
 
 def test_language_helps_within_the_budget(alone, asking):
-    assert success(asking) > success(alone)
+    assert is_as_good_as(0.882, successes(asking))
+    assert sum(successes(asking)) > sum(successes(alone))
     assert 1 <= max(len(record.dialogue) for record in asking) <= 3
 
 
 @pytest.mark.parametrize("control", ["mute", "swap-ears", "random-actions"])
 def test_it_fails_without_its_ears(control, limit_steps):
     limit_steps(150)
-    assert success(run(6, feedback="none", control=control)) <= 1 / 6
+    assert sum(successes(run(6, feedback="none", control=control))) <= 1
 
 
 def test_an_episode_depends_on_neither_its_neighbours_nor_the_workers(asking, monkeypatch):

@@ -1,4 +1,4 @@
-"""The pilot and the simulated robot, without ROS."""
+"""The controller and the simulated robot, without ROS."""
 
 import math
 from dataclasses import replace
@@ -92,7 +92,7 @@ def test_stairs_down_are_an_obstacle():
 def test_a_search_on_a_map_is_scored_recorded_and_drawn(avlen, save_map, tmp_path):
     options = "--map", save_map(), "--motion", "continuous", "--sound-lasts", "steps"
     summary = avlen("eval", *options, "--episodes", 3, "--out", tmp_path / "results.json")
-    assert summary["success"] > 0 and summary["collision_free"] == 1
+    assert summary["success"] >= 2 / 3 and summary["collision_free"] == 1
     first = read_results(tmp_path / "results.json")[0]
     assert len(first.drive.stances) == first.outcome.actions + 1
     assert (

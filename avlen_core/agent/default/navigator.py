@@ -1,4 +1,4 @@
-"""The goal estimate over the map, and the audio-goal policy πg that acts on it."""
+"""The goal estimator, and the audio-goal policy πg that acts on its estimate."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ def revisit_penalty(repeats: Array) -> Array:
     return cost
 
 
-class GoalMap(nn.Module):
+class GoalEstimator(nn.Module):
     """Weighs sound, seen objects, advice and searched floor into one belief over places."""
 
     def __init__(self, channels: int) -> None:
@@ -65,7 +65,7 @@ class GoalMap(nn.Module):
 class Navigator(nn.Module):
     def __init__(self, channels: int, width: int) -> None:
         super().__init__()
-        self.goal_map = GoalMap(channels)
+        self.goal_map = GoalEstimator(channels)
         inputs = _LOOKAHEAD_FEATURES + _LOCAL_PLACES * _LOCAL_PLANES + SCALARS + RECENT
         self.policy = nn.Sequential(
             nn.Linear(inputs, width),

@@ -1,4 +1,4 @@
-"""The image encoder: a small U-Net that names what each part of an RGB-D picture shows."""
+"""The segmenter: a small U-Net that names what each part of an RGB-D picture shows."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What makes a sound, from one second of its spectrogram."""
+"""The small sound classifier, on one second's spectrogram. Its weights are `recogniser`."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The ear of the goal estimator: where one second of sound comes from."""
+"""The sound localiser: where one second of sound comes from. Its weights are `listener`."""
 
 from __future__ import annotations
 

@@ -67,7 +67,7 @@ def grammar_examples(
 ) -> Iterator[list[FollowerExample]]:
     """Endless batches of the grammar's instructions, with any of people's mixed in."""
     logged = list(_encoded(model, [_as_logged(entry) for entry in dialogue]))
-    # Scenes are dear and words are cheap, so each kind of lesson has a store of its own.
+    # Scenes are dear and words are cheap, so each kind of example has a store of its own.
     walked: deque[FollowerExample] = deque(maxlen=30_000)
     spoken: deque[FollowerExample] = deque(maxlen=60_000)
     rng = trainer.rng
@@ -119,7 +119,7 @@ def follower_losses(follower: Follower, examples: list[FollowerExample]) -> dict
     reading = follower.read(texts)
     with full_precision(texts[0]):
         for step, wanted in enumerate(replies):
-            # Lessons are sorted by length, so those still going are the first ones.
+            # Examples are sorted by length, so those still going are the first ones.
             going = int((wanted != IGNORED).sum())
             inputs = (tensor(x[:going]) for x in (previous, anchors[step], surroundings[step]))
             if going < len(reading.state):

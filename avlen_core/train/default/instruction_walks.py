@@ -1,4 +1,4 @@
-"""Leading a robot about a house, one instruction after another, as lessons for πl."""
+"""Leading a robot about a house, one instruction after another, as examples for πl."""
 
 from __future__ import annotations
 
@@ -104,7 +104,7 @@ class _Walker:
         actions = self._house_views.paths_to(nodes).follow(start, _LONGEST_WALK + 1)[1]
         looks = [side] if side and start != self._state else []
         scenes = self._walk(moves := looks + actions[:-1])
-        # Where the robot missed the thing, or saw one that is not there, the lesson would mislead.
+        # If the robot missed the thing, or saw one that is not there, the example would mislead.
         if side and bool(scenes[0]["anchors"][pointer_to(category, side) - 1, 0]) == bool(looks):
             return
         for _ in range(_WORDINGS):

@@ -1,4 +1,4 @@
-"""Training `default`'s πg and goal map: by imitation, then by PPO with the paper's reward."""
+"""Training `default`'s πg and goal estimator: by imitation, then by PPO with the paper's reward."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ _FROM_SCRATCH = PpoConfig(learning_rate=7e-4, entropy=0.03, minibatches=12)
 
 
 def _forward(navigator: nn.Module, batch: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
-    """Logits, and the goal map's cross-entropy with the mask of where STOP succeeds."""
+    """Logits, and the goal estimator's cross-entropy with the mask of where STOP succeeds."""
     logits, log_chances = navigator(*(batch[name].float() for name in INPUTS))
     return logits, -(log_chances * batch["goal"]).sum(1).div(batch["goal"].sum(1)).mean()
 

@@ -1,4 +1,4 @@
-"""Training the recogniser on sounds roughened in the ways that real recordings are."""
+"""Training the sound classifier, on clips augmented to be like real recordings."""
 
 from __future__ import annotations
 
@@ -30,18 +30,18 @@ _OCTAVES = np.log2(_FREQUENCIES + 30)
 _STOCK = 500
 
 
-def train_recogniser(job: Job, model: DefaultModel, data: TrainingData) -> None:
-    recogniser = model.recogniser
+def train_classifier(job: Job, model: DefaultModel, data: TrainingData) -> None:
+    classifier = model.recogniser
 
     def losses(batch: dict[str, Tensor]) -> dict[str, Tensor]:
-        logits, category = recogniser(batch["level"]), batch["category"]
+        logits, category = classifier(batch["level"]), batch["category"]
         return {
             # Smoothing keeps it unsure of unfamiliar sounds, so that πg weighs several objects.
             "loss": functional.cross_entropy(logits, category, label_smoothing=0.1),
             "right": (logits.argmax(1) == category).float().mean(),
         }
 
-    train_supervised(job, recogniser, partial(_batches, data.sounds), losses, 4e-3, cost=_BATCH)
+    train_supervised(job, classifier, partial(_batches, data.sounds), losses, 4e-3, cost=_BATCH)
 
 
 def _batches(sounds: SoundBank, trainer: Trainer) -> Iterator[dict[str, Tensor]]:

@@ -1,4 +1,4 @@
-"""Training the listener on single seconds of sound, heard from any pose with any ears."""
+"""Training the sound localiser on single seconds, heard from any pose with any ears."""
 
 from __future__ import annotations
 
@@ -41,11 +41,11 @@ _MOVES_TO_APPARENT_SOURCE = 6
 _INPUTS = ("level", "level_difference", "phase", "spacing", "target")
 
 
-def train_listener(job: Job, model: DefaultModel, data: TrainingData) -> None:
-    listener = model.listener
+def train_localiser(job: Job, model: DefaultModel, data: TrainingData) -> None:
+    localiser = model.listener
 
     def losses(batch: dict[str, Tensor]) -> dict[str, Tensor]:
-        audible, category, arrival, location, path = listener(*(batch[name] for name in _INPUTS))
+        audible, category, arrival, location, path = localiser(*(batch[name] for name in _INPUTS))
         heard = batch["audible"] > 0
         untold = heard & (batch["target"] == 0)
 
@@ -64,7 +64,7 @@ def train_listener(job: Job, model: DefaultModel, data: TrainingData) -> None:
         return {"loss": torch.stack(list(figures.values())).sum(), **figures}
 
     train_supervised(
-        job, listener, partial(_batches, data), losses, learning_rate=2e-3, cost=_BATCH
+        job, localiser, partial(_batches, data), losses, learning_rate=2e-3, cost=_BATCH
     )
 
 
@@ -121,7 +121,7 @@ def _example(episode: Episode, rng: np.random.Generator) -> dict[str, Any]:
         target = target._replace(level_db=target.level_db + rng.uniform(0, 12))
         conditions = replace(conditions, noise_floor_db=rng.uniform(-110, -55))
     second = int(rng.integers(3))
-    # Untold, the listener would rightly take a distractor alone for the target.
+    # Untold, the localiser would rightly take a distractor alone for the target.
     beside_distractor = 0.4 if episode.names_category else 0.0
     silent = rng.random() < (beside_distractor if others else 0.12)
     sources = others if silent else [target, *others]

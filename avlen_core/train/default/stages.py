@@ -9,8 +9,8 @@ from avlen_core.train.default.asker import train_asker
 from avlen_core.train.default.follower import train_follower
 from avlen_core.train.default.follower_rollouts import train_follower_on_rollouts
 from avlen_core.train.default.navigator import train_by_imitation, train_by_ppo
-from avlen_core.train.default.sound_classifier import train_recogniser
-from avlen_core.train.default.sound_localiser import train_listener
+from avlen_core.train.default.sound_classifier import train_classifier
+from avlen_core.train.default.sound_localiser import train_localiser
 from avlen_core.train.engine.asker import Penalties
 from avlen_core.train.stages import Stage, speaker_stages
 
@@ -20,8 +20,8 @@ def stages(data: TrainingData, penalties: Penalties) -> dict[str, Stage]:
     agent = (*senses, "navigator", "speaker", "follower")
     on = partial(partial, data=data)
     return speaker_stages(data) | {
-        "listener": Stage("listener", (), on(train_listener)),
-        "recogniser": Stage("recogniser", (), on(train_recogniser)),
+        "listener": Stage("listener", (), on(train_localiser)),
+        "recogniser": Stage("recogniser", (), on(train_classifier)),
         "follower": Stage(
             "follower",
             ("segmenter",),

@@ -1,4 +1,4 @@
-"""A batch of searches in training houses, on the full path from pixels and waveforms."""
+"""Collecting rollouts: a batch of searches in training houses, from pixels and waveforms."""
 
 from __future__ import annotations
 

@@ -31,7 +31,7 @@ _PADDING = -100
 
 
 def routes(house_views: HouseViews) -> list[tuple[RouteSegment, dict[str, Array]]]:
-    """Situations in one house, each with the speaker's inputs."""
+    """Route segments in one house, each with the speaker's inputs."""
     stretches = []
     for _ in range(_WALKS_PER_HOUSE):
         start = house_views.random_state()

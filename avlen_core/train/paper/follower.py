@@ -108,7 +108,7 @@ def _train(job: Job, model: PaperModel, data: TrainingData, say: Say, chance: fl
                 pairs = some_pairs(people, _PAIRS_AT_A_TIME, rng)
                 examples.extend(_walked(model, pair) for pair in pairs)
             for _ in range(steps):
-                # A batch needs a lesson, so the first step always asks.
+                # A batch needs an example, so the first step always asks.
                 step_with_teachers(collector, ask, rng, chance if examples else 1)
             yield [examples[k] for k in rng.integers(len(examples), size=config.batch)]
 

@@ -25,7 +25,7 @@ from avlen_core.types import Action
 
 
 class _Learner(Learner):
-    """πg, as PPO's learner and as a pupil. The locator learns from PPO's rollouts."""
+    """πg, for PPO and for imitation. The locator learns from PPO's rollouts."""
 
     def __init__(self, model: PaperModel, remembers: bool) -> None:
         super().__init__(model.navigator)

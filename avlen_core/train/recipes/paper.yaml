@@ -30,9 +30,9 @@ stages:
     <<: &adam {schedule: constant, weight_decay: 0.0, eps: 1.0e-8, grad_norm: 0.0}
 
   # `location`, `encoders` and both kinds of imitation are warm starts, which the paper does not have.
-  location: &drill
+  location: &supervised
     {<<: *adam, budget: 0, learning_rate: 1.0e-3, batch: 64, fresh: 20, replay: 100_000}
-  encoders: *drill
+  encoders: *supervised
   imitation: &imitation
     <<: *adam
     budget: 0
