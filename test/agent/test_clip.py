@@ -70,7 +70,7 @@ def test_a_wrong_name_is_explained(wrong, message):
 def test_the_papers_follower_trains_on_clip(avlen, brief_recipe, tmp_path):
     options = "--preset", "paper", "--recipe", brief_recipe, "--text-encoder", NAME
     avlen("train", "--out", tmp_path, *options)
-    assert json.loads((tmp_path / "config.json").read_text()).text_encoder == NAME
+    assert json.loads((tmp_path / "config.json").read_text())["text_encoder"] == NAME
     [row] = avlen("follow", TEXTS[1], "--checkpoint", tmp_path)
     assert 1 <= len(row["actions"]) <= 3
 
