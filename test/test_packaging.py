@@ -60,7 +60,7 @@ def test_the_wheel_makes_the_demo_away_from_the_checkout(wheel, tmp_path):
     where = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(site)}, "check": True}
     subprocess.run([site / "bin" / "avlen", "demo", "--seed", "7"], **where)
     assert (tmp_path / "demo.mp4").stat().st_size > 10_000
-    assert list(site.glob("avlen_core/agent/__pycache__/*.nbi")), "the checkout's code was run"
+    assert list(site.glob("avlen_core/agent/**/*.nbi")), "the checkout's code was run"
 
 
 def test_pip_is_told_of_every_library_that_is_imported():

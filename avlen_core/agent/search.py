@@ -14,8 +14,6 @@ from avlen_core.agent.triggers import TriggerInput
 from avlen_core.types import ANSWER_STEPS, Action, Array, Pose, Rig
 
 _TICKS = 2**16
-
-
 MemoryT = TypeVar("MemoryT", bound=Memory)
 
 

@@ -159,7 +159,8 @@ def _inherit(new: Checkpoint, old: Checkpoint) -> None:
         names &= set(SPEAKER_NETWORKS)
     if new.config.text_encoder != old.config.text_encoder:
         names.discard("follower")
-    if len({"soundspaces" in x.config.sizes.get("senses", ()) for x in (new, old)}) > 1:
+    senses = (x.config.sizes.get("senses", {}) for x in (new, old))
+    if len({bool(x.get("soundspaces")) for x in senses}) > 1:
         names &= set(SPEAKER_NETWORKS)
     for name in names:
         weights, network = old.model.network(name).state_dict(), new.model.network(name)

@@ -35,7 +35,7 @@ def episode(steps, frame=None, seed=0):
         memory.add({}, rng.normal(size=FEATURES), pose)
         if step < 10:
             heard = GoalEstimate(rng.normal(size=len(CATEGORIES)), rng.normal(0, 5, 2))
-            memory.descriptor.update(heard, pose)
+            memory.hear(heard)
     return memory
 
 

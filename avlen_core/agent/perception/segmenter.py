@@ -39,8 +39,8 @@ def picture_tensor(pictures: Sequence[Picture]) -> Tensor:
 def _fill_planes(planes: Array, colour: Array, depth: Array, log: Array, height: Array) -> None:
     """One picture's `picture_planes`, but for the tanh of its slopes. `planes` comes as zeros."""
     one, steepness = np.float32(1), np.float32(12)
-    for v in range(SIZE):
-        for u in range(SIZE):
+    for v in range(depth.shape[0]):
+        for u in range(depth.shape[1]):
             for k in range(3):
                 planes[k, v, u] = colour[v, u, k] / 64 - 2
             if not depth[v, u] > 0:
