@@ -33,7 +33,7 @@ _WANTED = {
     **dict.fromkeys(("float_type", "float_parsing", "finite_number"), "a number"),
     **dict.fromkeys(("int_type", "int_parsing", "int_from_float"), "a whole number"),
     **dict.fromkeys(("model_type", "dict_type"), "keys and values"),
-    "bool_type": "true or false",
+    **dict.fromkeys(("bool_type", "bool_parsing"), "true or false"),
     "string_type": "text",
     "list_type": "a list",
     "too_short": "a list of {min_length} or more",

@@ -8,7 +8,7 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 import yaml
-from pydantic import AfterValidator
+from pydantic import AfterValidator, BeforeValidator
 
 from avlen_core.categories import SOUNDING_OBJECTS, category_of
 from avlen_core.config import Between, Config, expecting, parse
@@ -41,7 +41,8 @@ class SourcesConfig(Config):
     """The height of the floor to use. None is the lowest large one."""
     node: Annotated[tuple[Coordinate, Coordinate], expecting("a list of 2 numbers")] | None = None
     """A point that the grid goes through."""
-    sources: list[SourceConfig] | None = None
+    sources: Annotated[list[SourceConfig], BeforeValidator(lambda listed: listed or [])] = []
+    """They add to the scene's own annotations, if it has any."""
 
 
 class Sources(NamedTuple):
@@ -67,9 +68,7 @@ def read_sources(path: Path) -> Sources:
         config = parse(SourcesConfig, values)
     except UserError as error:
         raise UserError(f"{path}: {error}") from None
-    listed = (
-        boxed(x.category, np.array(x.position), np.array(x.size)) for x in config.sources or ()
-    )
+    listed = (boxed(x.category, np.array(x.position), np.array(x.size)) for x in config.sources)
     return Sources(tuple(listed), config.floor, np.array(config.node) if config.node else None)
 
 
