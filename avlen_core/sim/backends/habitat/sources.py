@@ -42,7 +42,7 @@ class SourcesConfig(Config):
     node: Annotated[tuple[Coordinate, Coordinate], expecting("a list of 2 numbers")] | None = None
     """A point that the grid goes through."""
     sources: Annotated[list[SourceConfig], BeforeValidator(lambda listed: listed or [])] = []
-    """They add to the scene's own annotations, if it has any."""
+    """If there are any, they take the place of the scene's own annotations."""
 
 
 class Sources(NamedTuple):
