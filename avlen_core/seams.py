@@ -28,6 +28,8 @@ def is_factory(name: str) -> bool:
 class Seam:
     kind: str
     """The option or key that chooses."""
+    meaning: str
+    """What it chooses, to begin a line of help."""
     methods: tuple[str, ...]
     """Those of its protocol."""
     built_in: Mapping[str, str]
@@ -38,9 +40,9 @@ class Seam:
         return next(iter(self.built_in))
 
     @property
-    def choices(self) -> str:
-        """For a line of help."""
-        return f"{', '.join(self.built_in)}, or your own module:factory"
+    def description(self) -> str:
+        """For an option, a launch argument or a parameter."""
+        return f"{self.meaning}: {', '.join(self.built_in)}, or your own module:factory"
 
     def check(self, name: str) -> str:
         """The name, if it could be a part's. Nothing is imported."""
@@ -65,16 +67,26 @@ class Seam:
 
 
 SIGHT = Seam(
-    "sight", ("look",), {"segmenter": "avlen_core.agent.perception.segmenter:SegmenterSight"}
+    "sight",
+    "What names the things in a picture",
+    ("look",),
+    {"segmenter": "avlen_core.agent.perception.segmenter:SegmenterSight"},
 )
 HEARING = Seam(
-    "hearing", ("classify",), {"small": "avlen_core.agent.perception.sound_classifier:SmallHearing"}
+    "hearing",
+    "What names a sound",
+    ("classify",),
+    {"small": "avlen_core.agent.perception.sound_classifier:SmallHearing"},
 )
 ORACLE = Seam(
-    "oracle", ("answer",), {"speaker": "avlen_core.agent.language.speaker_oracle:SpeakerOracle"}
+    "oracle",
+    "Who answers",
+    ("answer",),
+    {"speaker": "avlen_core.agent.language.speaker_oracle:SpeakerOracle"},
 )
 POLICY = Seam(
     "agent",
+    "Who plays",
     ("reset", "act", "instruct", "demonstrate"),
     {
         "default": "avlen_core.evaluation.trial:load_agent",
@@ -83,6 +95,7 @@ POLICY = Seam(
 )
 WORLD = Seam(
     "backend",
+    "Where episodes come from",
     ("episode", "visit", "check_count"),
     {
         "houses": "avlen_core.sim.backends:open_houses",
@@ -93,6 +106,7 @@ WORLD = Seam(
 )
 DRIVER = Seam(
     "drive",
+    "What moves the base",
     ("problem", "carry_out", "halt"),
     {
         "cmd_vel": "avlen_ros.drivers.cmd_vel:CmdVelDriver",

@@ -10,7 +10,7 @@ from avlen_core.choices import CONTROLS, FEEDBACKS, MAX_EPISODES
 from avlen_core.cli import parsing
 from avlen_core.errors import UserError
 from avlen_core.files import check_writable, make_folder
-from avlen_core.seams import ORACLE, POLICY
+from avlen_core.seams import HEARING, ORACLE, POLICY, SIGHT
 
 if TYPE_CHECKING:
     from avlen_core.evaluation.trial import Settings
@@ -64,10 +64,7 @@ def add_verbs(verbs: parsing.Verbs) -> None:
             default="language",
             help="the kind of answer (default: language)",
         )
-        parsing.add_seam(parser, POLICY, "who plays")
-        parsing.add_seam(parser, ORACLE, "who answers in language")
-        parsing.add_sight(parser)
-        parsing.add_hearing(parser)
+        parsing.add_seams(parser, POLICY, ORACLE, SIGHT, HEARING)
         parsing.add_episode_options(parser)
 
 

@@ -12,7 +12,7 @@ from typing import Any, NoReturn, TypeVar
 
 from avlen_core.choices import MAX_SEED, SPLITS, TRIGGER_NAMES
 from avlen_core.errors import UserError
-from avlen_core.seams import HEARING, SIGHT, Seam
+from avlen_core.seams import Seam
 from avlen_core.world_options import RAYS, MotionOptions, WorldOptions
 
 Number = TypeVar("Number", int, float)
@@ -63,17 +63,10 @@ def add_checkpoint(parser: Parser) -> None:
     )
 
 
-def add_seam(parser: Parser, seam: Seam, meaning: str) -> None:
-    text = f"{meaning}: {seam.choices} (default: {seam.default})"
-    parser.add_argument(f"--{seam.kind}", default=seam.default, metavar="NAME", help=text)
-
-
-def add_sight(parser: Parser) -> None:
-    add_seam(parser, SIGHT, "what names the things in a picture")
-
-
-def add_hearing(parser: Parser) -> None:
-    add_seam(parser, HEARING, "what names a sound")
+def add_seams(parser: Parser, *seams: Seam) -> None:
+    for seam in seams:
+        text = f"{seam.description} (default: {seam.default})"
+        parser.add_argument(f"--{seam.kind}", default=seam.default, metavar="NAME", help=text)
 
 
 def add_sounds(parser: Parser, meaning: str = "recordings to play") -> None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from avlen_core.choices import SPACINGS
 from avlen_core.cli import parsing
 from avlen_core.errors import UserError
-from avlen_core.seams import SIGHT
+from avlen_core.seams import HEARING, SIGHT
 from avlen_core.terminal import printable
 
 if TYPE_CHECKING:
@@ -38,8 +38,8 @@ def add_verbs(verbs: parsing.Verbs) -> None:
             help="between two bare microphones (default: the ears of a head)",
         )
         parsing.add_checkpoint(parser)
-        parsing.add_hearing(parser)
-    parsing.add_sight(replay)
+    parsing.add_seams(listen, HEARING)
+    parsing.add_seams(replay, SIGHT, HEARING)
 
 
 def _listen(arguments: Namespace) -> None:

@@ -40,8 +40,8 @@ _SECONDS = (0.01, 86_400.0)
 _PARAMETERS: dict[str, tuple[Any, ...]] = {
     "checkpoint": ("", "A checkpoint's folder. Empty for the shipped weights"),
     "trigger": ("", "When to ask. Empty for the checkpoint's default"),
-    "sight": (SIGHT.default, f"What names the things in a picture: {SIGHT.choices}"),
-    "hearing": (HEARING.default, f"What names a sound: {HEARING.choices}"),
+    "sight": (SIGHT.default, SIGHT.description),
+    "hearing": (HEARING.default, HEARING.description),
     "ask": (True, "Whether there is an oracle. If not, no text encoder is loaded"),
     "wait_for_oracle": (
         True,

@@ -27,7 +27,7 @@ class SpeakerNode(Node):
         folder = declare(
             self, "checkpoint", "", "A checkpoint's folder. Empty for the shipped weights"
         )
-        name = declare(self, "oracle", ORACLE.default, f"Who answers: {ORACLE.choices}")
+        name = declare(self, "oracle", ORACLE.default, ORACLE.description)
         self._loop = loop
         self._oracle: Oracle = ORACLE.build(name, Path(folder) if folder else None)
         self._routes = self.create_client(GetRoute, topics.ROUTE)

@@ -216,7 +216,7 @@ def seen_around(seen: SparseGrid, pose: Array, radius: int) -> Array:
 def places_near(
     things: Array, rows: Array, obstacles: SparseGrid, pose: Array, radius: int, reach: float
 ) -> tuple[Array, Array, Array]:
-    """`EgoGrid.places_near`, for a `reach` under 2 m, which holds at most 4 × 4 places."""
+    """`EgoGrid.places_near`. It tries the 4 × 4 places around each thing, whatever `reach` is."""
     indices, places = np.empty(16 * len(rows), np.int64), np.empty(16 * len(rows), np.int64)
     distances, count = np.empty(16 * len(rows), np.float32), 0
     cos, sin = math.cos(pose[2]), math.sin(pose[2])

@@ -46,10 +46,8 @@ class Perception:
 
     def _classified(self, audio: Sequence[Array], levels: Array) -> Array:
         """Logits, or one row for all, would broadcast into a confident and wrong belief."""
-        chances, shape = (
-            np.asarray(self.hearing.classify(audio, levels)),
-            (len(audio), len(CATEGORIES)),
-        )
+        chances = np.asarray(self.hearing.classify(audio, levels))
+        shape = (len(audio), len(CATEGORIES))
         if chances.shape != shape or not 0 <= chances.min() <= chances.max() <= 1:
             raise UserError(f"the hearing must give probabilities, of shape {shape}")
         return chances

@@ -91,10 +91,8 @@ def _free_around(shapes: Array, pose: Array, size: int, per_metre: int, radius: 
     cos, sin = math.cos(pose[2]), math.sin(pose[2])
     for shape in shapes:
         dx, dy = shape[0] - pose[0], shape[1] - pose[1]
-        a, b = (
-            (cos * dx + sin * dy) * per_metre + size // 2,
-            (cos * dy - sin * dx) * per_metre + size // 2,
-        )
+        a = (cos * dx + sin * dy) * per_metre + size // 2
+        b = (cos * dy - sin * dx) * per_metre + size // 2
         long = (abs(cos) * shape[2] + abs(sin) * shape[3] + radius) * per_metre
         wide = (abs(sin) * shape[2] + abs(cos) * shape[3] + radius) * per_metre
         for i in range(max(math.ceil(a - long), 0), min(math.floor(a + long) + 1, size)):

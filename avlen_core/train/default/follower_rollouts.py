@@ -48,8 +48,6 @@ def train_follower_on_rollouts(job: Job, model: DefaultModel, data: TrainingData
             ]
             yield examples + [x for x in drawn if len(x.scenes) == len(x.instruction.replies)]
 
-    losses, cost = (
-        partial(follower_losses, model.follower),
-        job.override(RolloutConfig()).environments,
-    )
+    losses = partial(follower_losses, model.follower)
+    cost = job.override(RolloutConfig()).environments
     train_supervised(job, model.follower, batches, losses, 1.5e-4, cost)

@@ -42,10 +42,8 @@ class _Walker:
     def __init__(self, house_views: HouseViews, rng: np.random.Generator, sides: bool) -> None:
         self._house_views, self._rng, self._sides = house_views, rng, sides
         self._plain, self._loose = Grammar(rng), Grammar(rng, loose=True)
-        self._graph, self._memory = (
-            house_views.house.graph,
-            MapMemory(house_views.conditions.camera),
-        )
+        self._graph = house_views.house.graph
+        self._memory = MapMemory(house_views.conditions.camera)
         self._noticed: set[int] = set()
         self._arrive(house_views.random_state())
         self._goal = house_views.random_goal(self._state)

@@ -84,10 +84,8 @@ def _walked(model: PaperModel, pair: Pair) -> _Example:
 
 
 def _train(job: Job, model: PaperModel, data: TrainingData, say: Say, chance: float) -> None:
-    config, environments = (
-        job.override(SupervisedConfig()),
-        job.override(RolloutConfig()).environments,
-    )
+    config = job.override(SupervisedConfig())
+    environments = job.override(RolloutConfig()).environments
     people = [*data.pairs, *pairs_of(data.dialogue)]
     steps = max(config.fresh // environments, 1)
 
