@@ -19,6 +19,11 @@ class SinksEverywhere:
         return [View.from_masks(x, camera, {"sink": x.depth > 0}) for x, camera in pairs]
 
 
+class TooFewLabels(SinksEverywhere):
+    def look(self, frames, cameras):
+        return [x._replace(labels=x.labels[..., :5]) for x in super().look(frames, cameras)]
+
+
 class AlwaysToilet:
     def __init__(self, model, run):
         pass

@@ -99,6 +99,7 @@ def test_a_world_gives_the_episodes(avlen, tmp_path):
         ("--oracle own_parts:Absent", "has no attribute 'Absent'"),
         ("--backend own_parts:CATEGORIES", "is not a function or a class"),
         ("--sight own_parts:AlwaysToilet", "has no method look"),
+        ("--sight own_parts:TooFewLabels", "labels of shape (32, 32, 23)"),
         ("--hearing own_parts:Logits", "must give probabilities, of shape (1, 18)"),
         ("--agent own_parts:AsksTooOften", "while its budget lasts"),
         ("--oracle own_parts:FirstMove --feedback actions", "needs language as the feedback"),

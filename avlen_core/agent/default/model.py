@@ -65,7 +65,7 @@ class DefaultModel(Model[MapMemory]):
     ) -> None:
         frames, audio, odometry = zip(*observations, strict=True)
         perception, rigs = perception or self.perception(), [search.rig for search in searches]
-        views = perception.sight.look(frames, [rig.camera for rig in rigs])
+        views = perception.look(frames, [rig.camera for rig in rigs])
         ears, targets = [rig.ears for rig in rigs], [search.category for search in searches]
         sounds = perception.hear(audio, ears, targets)
         for search, view, heard, pose in zip(searches, views, sounds, odometry, strict=True):

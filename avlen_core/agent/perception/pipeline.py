@@ -10,16 +10,16 @@ import numpy as np
 from avlen_core.agent.inference.runtime import Runner
 from avlen_core.agent.inference.tensors import stacked
 from avlen_core.agent.perception.hearing import AUDIBLE_FROM, HearingModel, SoundEstimate
-from avlen_core.agent.perception.sight import SightModel
+from avlen_core.agent.perception.sight import SIZE, SightModel, View
 from avlen_core.agent.perception.sound_localiser import (
     BEARINGS,
     RANGES,
     SoundLocaliser,
     localiser_inputs,
 )
-from avlen_core.categories import CATEGORIES
+from avlen_core.categories import CATEGORIES, LABELS
 from avlen_core.errors import UserError
-from avlen_core.types import Array, Ears
+from avlen_core.types import Array, Camera, Ears, Frame
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,13 @@ class Perception:
     hearing: HearingModel
     localiser: SoundLocaliser
     run: Runner
+
+    def look(self, frames: Sequence[Frame], cameras: Sequence[Camera]) -> list[View]:
+        """One view for each frame. The map's kernels would read past labels of another shape."""
+        views, shape = self.sight.look(frames, cameras), (SIZE // 2, SIZE // 2, len(LABELS))
+        if [view.labels.shape for view in views] != [shape] * len(frames):
+            raise UserError(f"the sight must give each frame a view with labels of shape {shape}")
+        return views
 
     def hear(
         self, audio: Sequence[Array], ears: Sequence[Ears], targets: Sequence[str | None]
