@@ -16,3 +16,7 @@ def unknown_name(what: str, name: str, known: Iterable[str]) -> UserError:
     nearest = get_close_matches(name, names, n=1)
     hint = f"did you mean {nearest[0]!r}?" if nearest else f"choose from {', '.join(names)}"
     return UserError(f"unknown {what} {name!r}: {hint}")
+
+
+class ModelUnavailable(UserError):
+    """A pretrained model is not on this machine, and could not be fetched."""

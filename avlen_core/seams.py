@@ -70,13 +70,19 @@ SIGHT = Seam(
     "sight",
     "What names the things in a picture",
     ("look",),
-    {"segmenter": "avlen_core.agent.perception.segmenter:SegmenterSight"},
+    {
+        "segmenter": "avlen_core.agent.perception.segmenter:SegmenterSight",
+        "detector": "avlen_core.agent.perception.detector:DetectorSight",
+    },
 )
 HEARING = Seam(
     "hearing",
     "What names a sound",
     ("classify",),
-    {"small": "avlen_core.agent.perception.sound_classifier:SmallHearing"},
+    {
+        "small": "avlen_core.agent.perception.sound_classifier:SmallHearing",
+        "tagger": "avlen_core.agent.perception.tagger:TaggerHearing",
+    },
 )
 ORACLE = Seam(
     "oracle",

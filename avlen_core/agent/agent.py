@@ -17,6 +17,7 @@ from avlen_core.agent.mapping import FloorPlan
 from avlen_core.agent.model import PolicyOutput, Viewer
 from avlen_core.agent.options import DemonstrationOption, Option, OptionPolicy
 from avlen_core.agent.search import Search
+from avlen_core.agent.target import Target
 from avlen_core.agent.triggers import TRIGGERS
 from avlen_core.agent.validation import check_observation, check_rig
 from avlen_core.choices import TRIGGER_NAMES
@@ -97,8 +98,9 @@ class Agent:
     ) -> None:
         """Begin a search. `category` names the target, as an object or as its sound."""
         check_rig(rig := rig or Rig())
-        self._search = self.model.begin(rig, self.model.target(category), budget)
-        self._search.tuned = self._tuned
+        target = self.target(category)
+        self._search = self.model.begin(rig, target.category, budget)
+        self._search.target, self._search.tuned = target, self._tuned
         # Separate streams: with one seed, πg acts alike under every trigger until the first query.
         self._rng, self._trigger_rng = np.random.default_rng(seed).spawn(2)
         make_trigger = TRIGGERS.get(self.trigger)
@@ -108,6 +110,18 @@ class Agent:
         self._horizon = ANSWER_STEPS
         self.refusal = ""
         """Why the last `act` did not follow the instruction given before it. Otherwise empty."""
+
+    def target(self, name: str | None) -> Target:
+        """What a search for `name` looks for. A name that no sense knows raises `UserError`."""
+        if name and self.perception and (sound := self.perception.sound_target(name)):
+            return sound
+        return Target(self.model.target(name))
+
+    def teach(self, folder: Path | str) -> None:
+        """Learn a sound from the clips in each subfolder, whose name then works as a target."""
+        if self.perception is None:
+            raise UserError(f"the {self.model.config.preset} preset cannot be taught sounds")
+        self.perception.teach(Path(folder).expanduser())
 
     @property
     def queries_left(self) -> int:

@@ -10,6 +10,7 @@ import numpy as np
 
 from avlen_core.agent.memory import Memory
 from avlen_core.agent.options import OptionPolicy
+from avlen_core.agent.target import Target
 from avlen_core.agent.triggers import TriggerInput
 from avlen_core.types import ANSWER_STEPS, Action, Array, Pose, Rig
 
@@ -28,6 +29,7 @@ class _RunningOption:
 class Search(Generic[MemoryT]):
     def __init__(self, rig: Rig, category: str | None, budget: int, memory: MemoryT) -> None:
         self.rig, self.category, self.budget = rig, category, budget
+        self.target = Target(category)
         self.memory = memory
         self.query_steps: list[int] = []
         self.origin: Pose | None = None

@@ -66,8 +66,8 @@ class DefaultModel(Model[MapMemory]):
         frames, audio, odometry = zip(*observations, strict=True)
         perception, rigs = perception or self.perception(), [search.rig for search in searches]
         views = perception.look(frames, [rig.camera for rig in rigs])
-        ears, targets = [rig.ears for rig in rigs], [search.category for search in searches]
-        sounds = perception.hear(audio, ears, targets)
+        targets = [search.target.sound or search.category for search in searches]
+        sounds = perception.hear(audio, [rig.ears for rig in rigs], targets)
         for search, view, heard, pose in zip(searches, views, sounds, odometry, strict=True):
             search.memory.see(view, search.own_pose(pose))
             search.memory.hear(heard)

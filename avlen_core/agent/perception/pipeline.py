@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from avlen_core.agent.perception.sound_localiser import (
     SoundLocaliser,
     localiser_inputs,
 )
+from avlen_core.agent.target import Target
 from avlen_core.categories import CATEGORIES, LABELS
 from avlen_core.errors import UserError
 from avlen_core.types import Array, Camera, Ears, Frame
@@ -30,6 +32,14 @@ class Perception:
     hearing: HearingModel
     localiser: SoundLocaliser
     run: Runner
+
+    def sound_target(self, name: str) -> Target | None:
+        """The target, if `name` is a sound that the hearing names itself."""
+        return None
+
+    def teach(self, folder: Path) -> None:
+        """Learn a sound from each subfolder's clips."""
+        raise UserError("this hearing cannot be taught: choose `tagger`")
 
     def look(self, frames: Sequence[Frame], cameras: Sequence[Camera]) -> list[View]:
         """One view for each frame. The map's kernels would read past labels of another shape."""
