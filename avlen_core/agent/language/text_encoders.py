@@ -17,8 +17,9 @@ from torch import Tensor
 
 from avlen_core.choices import MAX_INSTRUCTION_CHARACTERS
 from avlen_core.errors import UserError, unknown_name
+from avlen_core.pretrained import TEXT_ENCODER
 
-DEFAULT_TEXT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+DEFAULT_TEXT_ENCODER = TEXT_ENCODER.source
 FOLDER_VARIABLE = "AVLEN_TEXT_ENCODER"
 CLIP = "open_clip:"
 WORD_VECTORS = "vectors:"
@@ -54,18 +55,15 @@ def load_text_encoder(name: str, device: torch.device) -> TextEncoder:
 
 
 def _source(name: str) -> str:
-    return str(Path(os.environ.get(FOLDER_VARIABLE) or name).expanduser())
+    here = TEXT_ENCODER.local() if name == DEFAULT_TEXT_ENCODER else None
+    return str(Path(os.environ.get(FOLDER_VARIABLE) or here or name).expanduser())
 
 
 class _Default(TextEncoder):
     def __init__(self, device: torch.device) -> None:
-        from huggingface_hub import hf_hub_download
-
         from avlen_core.agent.language.minilm import MiniLM
 
-        if not (folder := Path(source := _source(DEFAULT_TEXT_ENCODER))).is_dir():
-            folder = Path(hf_hub_download(source, "config.json", local_files_only=True)).parent
-        self._model = MiniLM(folder, device)
+        self._model = MiniLM(Path(_source(DEFAULT_TEXT_ENCODER)), device)
         # A weight that is missing shows now, and not at the first answer.
         self([""])
 
