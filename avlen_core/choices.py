@@ -3,7 +3,7 @@
 SPLITS = ("heard", "unheard", "distractor")
 FEEDBACKS = ("none", "language", "actions")
 TRIGGER_NAMES = ("learned", "random", "uniform", "uncertainty", "before-stop")
-CONTROLS = ("mute", "swap-ears", "other-text", "random-actions")
+CONTROLS = ("mute", "swap-ears", "other-text", "random-actions", "no-labels", "wrong-labels")
 ORACLES = ("speaker", "operator", "external", "none")
 ROBOT_ORACLES = ("operator", "external", "none")
 PRESETS = ("default", "paper")

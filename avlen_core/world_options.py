@@ -15,6 +15,8 @@ __all__ = ["ACOUSTICS", "BACKENDS", "HABITAT_PYTHON", "RAYS", "MotionOptions", "
 BACKENDS = ("builtin", "habitat", "soundspaces1")
 ACOUSTICS = ("builtin", "soundspaces2", "soundspaces1")
 RAYS = (50, 100_000)
+NOISE_FLOORS = (-120.0, -10.0)
+SOUND_SECONDS = (1, 500)
 HABITAT_PYTHON = "AVLEN_HABITAT_PYTHON"
 
 Options = TypeVar("Options", bound="WorldOptions")
@@ -26,6 +28,15 @@ _OFFERS = {
     "scene": ("a scene", ("habitat",), ("soundspaces2",)),
     "data": ("SoundSpaces data", ("soundspaces1", "habitat"), ("soundspaces1", "soundspaces2")),
 }
+
+
+def check_sound(noise_floor: float | None, sound_seconds: int | None) -> None:
+    for name, value, (low, high) in (
+        ("noise_floor", noise_floor, NOISE_FLOORS),
+        ("sound_seconds", sound_seconds, SOUND_SECONDS),
+    ):
+        if value is not None and not low <= value <= high:
+            raise UserError(f"{name} must be from {low:g} to {high:g}, not {value:g}")
 
 
 def option(default: Any, description: str, metavar: str | None = None) -> Any:
@@ -103,6 +114,16 @@ class WorldOptions:
     @property
     def built_in(self) -> bool:
         return self.renderer == self.sound == "builtin"
+
+    @property
+    def real_pictures(self) -> bool:
+        """Whether its things are other than the generated furniture that the segmenter knows."""
+        return self.world_name in ("scene", "data")
+
+    @property
+    def real_sounds(self) -> bool:
+        """Whether it brings recordings of its own."""
+        return self.world_name == "data"
 
     @property
     def interpreter(self) -> str:

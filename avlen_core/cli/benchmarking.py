@@ -31,7 +31,6 @@ def add_verbs(verbs: parsing.Verbs) -> None:
     scoring.add_argument(
         "--out", type=parsing.path, metavar="FILE", help="record each episode, as JSON"
     )
-    scoring.add_argument("--control", choices=CONTROLS, help="a sanity check that should not score")
     report = parsing.add_verb(
         verbs, "report", _report, "Redo the paper's experiments, as Markdown with plots."
     )
@@ -64,7 +63,11 @@ def add_verbs(verbs: parsing.Verbs) -> None:
             default="language",
             help="the kind of answer (default: language)",
         )
-        parsing.add_seams(parser, POLICY, ORACLE, SIGHT, HEARING)
+        parser.add_argument(
+            "--control", choices=CONTROLS, help="spoil one input, to see what it is worth"
+        )
+        parsing.add_seams(parser, POLICY, ORACLE)
+        parsing.add_senses(parser, SIGHT, HEARING)
         parsing.add_episode_options(parser)
 
 

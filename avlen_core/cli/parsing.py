@@ -12,8 +12,8 @@ from typing import Any, NoReturn, TypeVar
 
 from avlen_core.choices import MAX_SEED, SPLITS, TRIGGER_NAMES
 from avlen_core.errors import UserError
-from avlen_core.seams import Seam
-from avlen_core.world_options import RAYS, MotionOptions, WorldOptions
+from avlen_core.seams import HEARING, Seam
+from avlen_core.world_options import NOISE_FLOORS, RAYS, SOUND_SECONDS, MotionOptions, WorldOptions
 
 Number = TypeVar("Number", int, float)
 Verbs = Any
@@ -69,6 +69,15 @@ def add_seams(parser: Parser, *seams: Seam) -> None:
         parser.add_argument(f"--{seam.kind}", default=seam.default, metavar="NAME", help=text)
 
 
+def add_senses(parser: Parser, *seams: Seam, default: str = "whichever suits the input") -> None:
+    for seam in seams:
+        text = f"{seam.description} (default: {default})"
+        parser.add_argument(f"--{seam.kind}", metavar="NAME", help=text)
+    if HEARING in seams:
+        text = "sounds to learn: a folder of about five clips for each"
+        parser.add_argument("--taught", type=path, metavar="DIR", help=text)
+
+
 def add_sounds(parser: Parser, meaning: str = "recordings to play") -> None:
     parser.add_argument(
         "--sounds", type=path, metavar="DIR", help=f"{meaning}, a folder per category"
@@ -92,6 +101,15 @@ def add_episode_options(parser: Parser) -> None:
     parser.add_argument("--budget", type=between(0, 255), default=3, help="queries (default: 3)")
     add_checkpoint(parser)
     add_sounds(parser)
+    parser.add_argument(
+        "--noise-floor", type=between(*NOISE_FLOORS), metavar="DB", help="in place of -75 dBFS"
+    )
+    parser.add_argument(
+        "--sound-seconds",
+        type=between(*SOUND_SECONDS),
+        metavar="N",
+        help="how long the sound lasts, in place of the drawn duration",
+    )
     add_world_options(parser)
     _add_options(parser, "a robot on wheels", MotionOptions)
 

@@ -14,9 +14,11 @@ import numpy as np
 from avlen_core.agent import Agent, Belief, Move, Option, Question
 from avlen_core.agent.oracle import GroundTruth, Oracle
 from avlen_core.agent.policy import Policy
+from avlen_core.agent.senses import SenseChoice
 from avlen_core.choices import CONTROLS, FEEDBACKS
 from avlen_core.errors import UserError, unknown_name
 from avlen_core.evaluation.continuous import ContinuousEnvironment
+from avlen_core.evaluation.label_controls import LABEL_CONTROLS, SpoiltSight
 from avlen_core.evaluation.metrics import Exchange, Record
 from avlen_core.evaluation.oracles import ScriptedOracle, TrueActionsOracle
 from avlen_core.seams import HEARING, ORACLE, POLICY, SIGHT
@@ -24,10 +26,11 @@ from avlen_core.sim.backends import open_world
 from avlen_core.sim.driving.robot import equipped, simulated_config
 from avlen_core.sim.environment import Environment
 from avlen_core.sim.episodes import Episode
+from avlen_core.sim.overrides import with_sound
 from avlen_core.sim.seeds import Stream
 from avlen_core.sim.sounds import RecordedSounds
 from avlen_core.types import QUERY_BUDGET, Action, Observation
-from avlen_core.world_options import MotionOptions, WorldOptions
+from avlen_core.world_options import MotionOptions, WorldOptions, check_sound
 
 __all__ = ["Settings"]
 
@@ -51,7 +54,7 @@ class Settings:
     seed: int = 0
     """Each seed draws other houses."""
     control: str | None = None
-    """A sanity check: ears muted or swapped, another episode's answers, or random actions."""
+    """Ears muted or swapped, another episode's answers, random actions, or spoilt labels."""
     validation: bool = False
     """Houses for tuning, which are neither training nor test houses."""
     checkpoint: Path | None = None
@@ -62,9 +65,16 @@ class Settings:
     motion: MotionOptions = MotionOptions()
     agent: str = POLICY.default
     """Like the next three, a built-in name or `module:factory`."""
-    sight: str = SIGHT.default
-    hearing: str = HEARING.default
+    sight: str | None = None
+    """Like `hearing`, None is whichever suits the input."""
+    hearing: str | None = None
     oracle: str = ORACLE.default
+    taught: Path | None = None
+    """A folder of clips for each sound that the hearing is to learn."""
+    noise_floor: float | None = None
+    """dBFS, in place of the episode's."""
+    sound_seconds: int | None = None
+    """How long the target sounds, in place of the drawn duration."""
 
     def __post_init__(self) -> None:
         self.motion.check_motion(self.world)
@@ -75,7 +85,8 @@ class Settings:
         if self.control == "other-text" and self.feedback != "language":
             raise UserError("the control other-text needs language as the feedback")
         for seam in (POLICY, SIGHT, HEARING, ORACLE):
-            seam.check(getattr(self, seam.kind))
+            seam.check(getattr(self, seam.kind) or seam.default)
+        check_sound(self.noise_floor, self.sound_seconds)
         if self.oracle != ORACLE.default and self.feedback != "language":
             raise UserError(f"the oracle {self.oracle} needs language as the feedback")
 
@@ -106,30 +117,56 @@ def dialogue_of(turns: Sequence[Turn]) -> tuple[Exchange, ...]:
 
 def load_agent(settings: Settings) -> Agent:
     """The agent `default`: that of the checkpoint, whichever its preset is."""
-    return Agent.load(
-        settings.checkpoint, settings.trigger, sight=settings.sight, hearing=settings.hearing
-    )
+    return Agent.load(settings.checkpoint, settings.trigger)
+
+
+def _equip(policy: Policy, name: str, settings: Settings) -> Settings:
+    """Give the policy its senses, and return the settings with those that it really got."""
+    choice = SenseChoice(settings.sight, settings.hearing, settings.taught)
+    if name == POLICY.default:
+        real_sounds = settings.world.real_sounds or bool(settings.sounds)
+        choice = replace(choice, real_pictures=settings.world.real_pictures)
+        choice = replace(choice, real_sounds=real_sounds)
+    elif choice == SenseChoice():
+        return settings
+    if not isinstance(policy, Agent):
+        raise UserError(f"the agent {name} takes no sight, hearing or taught sounds")
+    senses = choice.equip(policy)
+    return replace(settings, sight=senses.sight, hearing=senses.hearing)
+
+
+def _spoil_sight(policy: Policy, control: str) -> SpoiltSight:
+    if not isinstance(policy, Agent) or policy.perception is None:
+        raise UserError(f"the control {control} needs an agent whose sight names things")
+    sight = SpoiltSight(policy.perception.sight, control)
+    policy.perception = replace(policy.perception, sight=sight)
+    return sight
 
 
 class Trials:
     """Plays the episodes of one setting, each of which depends only on its index."""
 
     def __init__(self, settings: Settings) -> None:
-        self.settings = settings
         self._robot = simulated_config(settings.motion)
         self.world = open_world(settings.world)
+        self._sounds = RecordedSounds(settings.sounds) if settings.sounds else None
         name = "random" if settings.control == "random-actions" else settings.agent
         self.agent: Policy = POLICY.build(name, settings)
+        self.settings = _equip(self.agent, name, settings)
+        """They name the senses that really run."""
+        self._spoilt: SpoiltSight | None = None
+        if settings.control in LABEL_CONTROLS:
+            self._spoilt = _spoil_sight(self.agent, str(settings.control))
         self._oracle: Oracle = TrueActionsOracle()
         if settings.feedback == "language":
             self._oracle = ORACLE.build(settings.oracle, settings.checkpoint)
-        self._sounds = RecordedSounds(settings.sounds) if settings.sounds else None
 
     def episode(self, index: int) -> Episode:
         settings = self.settings
         episode = self.world.episode(
             settings.split, settings.seed, index, self._sounds, settings.stream
         )
+        episode = with_sound(episode, settings.noise_floor, settings.sound_seconds)
         return equipped(episode, settings.motion, self._robot)
 
     def play(self, index: int) -> tuple[Record, list[Turn]]:
@@ -137,6 +174,8 @@ class Trials:
         environment = self._environment(episode)
         if self.settings.control == "other-text":
             oracle = ScriptedOracle(self._borrowed_answers(index))
+        if self._spoilt:
+            self._spoilt.seed(episode.seed)
         queries_left = 0 if self.settings.feedback == "none" else self.settings.budget
         agent.reset(environment.rig, episode.told_category, queries_left, episode.seed)
         while not environment.done:

@@ -149,7 +149,8 @@ class SimulatedRobot:
         """(2, 16000) the last second, as heard from where the robot is now."""
         episode, conditions = self.episode, self.episode.conditions
         if self.seconds - self._driven_at < 1:
-            conditions = replace(conditions, noise_floor_db=_MOTOR_NOISE_DB)
+            louder = max(conditions.noise_floor_db, _MOTOR_NOISE_DB)
+            conditions = replace(conditions, noise_floor_db=louder)
         playing = [self._last_seconds_of(source) for source in episode.sources]
         sources = [source for source in playing if source.clip.any()]
         return record(episode.scene.acoustics, sources, 1, self.pose, conditions, self._sensor_rng)

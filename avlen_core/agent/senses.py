@@ -1,0 +1,85 @@
+"""Choosing an agent's sight and hearing: those named, or else those that suit the input."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from avlen_core.agent.agent import Agent
+from avlen_core.agent.model import Model
+from avlen_core.agent.perception.pipeline import Perception
+from avlen_core.errors import ModelUnavailable, UserError
+from avlen_core.seams import HEARING, SIGHT
+
+__all__ = ["SenseChoice", "Senses"]
+
+PRETRAINED = {SIGHT.kind: "detector", HEARING.kind: "tagger"}
+
+
+def _to_stderr(text: str) -> None:
+    print(f"avlen: {text}", file=sys.stderr)
+
+
+@dataclass(frozen=True)
+class Senses:
+    """What really runs. A preset that reads its sensors end to end has neither."""
+
+    sight: str | None = None
+    hearing: str | None = None
+    fallbacks: dict[str, str] = field(default_factory=dict)
+    """By `sight` or `hearing`: why the small model runs in a pretrained one's place."""
+
+
+@dataclass(frozen=True)
+class SenseChoice:
+    """A sense that is not named is the pretrained one for real input, and else the small one."""
+
+    sight: str | None = None
+    hearing: str | None = None
+    taught: Path | None = None
+    """A folder of clips for each sound to learn. It asks for the tagger, as naming that does."""
+    real_pictures: bool = False
+    real_sounds: bool = False
+
+    def equip(self, agent: Agent, warn: Callable[[str], object] = _to_stderr) -> Senses:
+        """Give the senses to an agent that was loaded with the small ones."""
+        if agent.perception is None:
+            if self.sight or self.hearing or self.taught:
+                preset = agent.model.config.preset
+                raise UserError(f"the {preset} preset takes no sight, hearing or taught sounds")
+            return Senses()
+        agent.perception, senses = self.fitted(agent.model, agent.perception, warn)
+        agent.reset()
+        return senses
+
+    def fitted(
+        self, model: Model[Any], small: Perception, warn: Callable[[str], object] = _to_stderr
+    ) -> tuple[Perception, Senses]:
+        """A pretrained model that cannot be had is an error only if it was asked for."""
+        hearing = self.hearing or (PRETRAINED[HEARING.kind] if self.taught else None)
+        names, parts, fallbacks = {}, {}, {}
+        for seam, named, real in (
+            (HEARING, hearing, self.real_sounds),
+            (SIGHT, self.sight, self.real_pictures),
+        ):
+            name = named or (PRETRAINED[seam.kind] if real else seam.default)
+            try:
+                if name != seam.default:
+                    parts[seam.kind] = seam.build(name, model, small.run)
+            except ModelUnavailable as error:
+                if named:
+                    raise
+                fallbacks[seam.kind] = (
+                    f"the {seam.kind} is `{seam.default}`, which is poor on real input, "
+                    f"as `{name}` cannot be had: {error}"
+                )
+                warn(fallbacks[seam.kind])
+                name = seam.default
+            names[seam.kind] = name
+        perception = replace(small, **parts)
+        if self.taught:
+            perception.teach(self.taught.expanduser())
+        return perception, Senses(**names, fallbacks=fallbacks)
