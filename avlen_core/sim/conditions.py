@@ -7,10 +7,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from avlen_core.sim.hrtf import Hrtf, microphones, model_head
+from avlen_core.sim.hrtf import Hrtf, ambisonic_head, microphones, model_head
+from avlen_core.sim.noise import Noise, random_noise
 from avlen_core.types import Camera, Frame, Rig
 
 __all__ = ["Conditions", "random_conditions"]
+
+_LOUDEST_NOISE_DB = -50.0
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,8 @@ class Conditions:
     """Relative to full scale, before the gains."""
     full_scale: float = 1.0
     """Samples are clipped here."""
+    noise: Noise | None = None
+    """What the noise floor is made of. None is a diffuse rumble and some hiss."""
 
     @property
     def rig(self) -> Rig:
@@ -68,6 +73,7 @@ def random_conditions(rng: np.random.Generator, measured: Sequence[Hrtf] = ()) -
     gain, imbalance = rng.uniform(-8, 12), rng.normal(0, 0.7)
     hrtf = _random_hrtf(rng, measured)
     noise, holes, drift = rng.uniform(0, (0.005, 0.15, 0.015))
+    floor = rng.uniform(-82, _LOUDEST_NOISE_DB + 2)
     return Conditions(
         camera=camera,
         hrtf=hrtf,
@@ -76,18 +82,25 @@ def random_conditions(rng: np.random.Generator, measured: Sequence[Hrtf] = ()) -
         useless_colour=bool(colourless),
         odometry_noise=drift if drifting else 0.0,
         gains_db=(gain + imbalance, gain - imbalance),
-        noise_floor_db=rng.uniform(-82, -62),
+        noise_floor_db=min(floor, _LOUDEST_NOISE_DB, _LOUDEST_NOISE_DB + 2 - gain),
+        noise=random_noise(rng) if rng.random() < 0.7 else None,
     )
 
 
 def _random_hrtf(rng: np.random.Generator, measured: Sequence[Hrtf]) -> Hrtf:
     # Sizes come from short lists, so that the tables stay cached.
     kind = rng.random()
-    if kind < 0.3:
+    if kind < 0.24:
         return microphones(int(rng.integers(4, 26)) / 100)
-    if kind < 0.45 and measured:
+    if kind < 0.52:
+        heads = [model_head(0.08, 90, 7), model_head(0.09, 100, 7), *measured, *measured]
+        cutoff, fade, shadow = (
+            float(rng.choice(values)) for values in ((750, 1000, 1500), (0, 0.3, 0.7), (0.9, 1.3))
+        )
+        return ambisonic_head(heads[rng.integers(len(heads))], cutoff, fade, shadow)
+    if kind < 0.64 and measured:
         return measured[int(rng.integers(len(measured)))]
-    if kind < 0.7:
+    if kind < 0.82:
         radius, ear_deg, pinna_db = (0.075, 0.082, 0.09, 0.098), (90, 100), (3, 7, 12)
         return model_head(rng.choice(radius), rng.choice(ear_deg), rng.choice(pinna_db))
     return model_head()

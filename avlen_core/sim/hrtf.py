@@ -21,6 +21,7 @@ __all__ = [
     "LEAD",
     "TAPS",
     "Hrtf",
+    "ambisonic_head",
     "microphones",
     "model_head",
     "read_sofa",
@@ -97,6 +98,24 @@ def model_head(radius: float = HEAD_RADIUS, ear_deg: float = 95.0, pinna_db: flo
     behind = (1 - _DIRECTIONS @ pinna_axes.T)[..., None] / 2
     shelf = np.clip((_FREQUENCIES - 1500) / 3000, 0, 1)
     return _from_spectra(Ears(), sphere * 10 ** (-pinna_db * behind * shelf / 20))
+
+
+@lru_cache(maxsize=256)
+def ambisonic_head(head: Hrtf, cutoff_hz: float, fade: float = 0.0, shadow: float = 1.0) -> Hrtf:
+    """`head` as binaural decoders of ambisonics render one: true in level, and in phase only low.
+
+    Above `cutoff_hz` the ears' phase difference stops growing, and falls as frequency to the power
+    `-fade`. Their level difference in dB is multiplied by `shadow`.
+    """
+    left, right = np.moveaxis(np.fft.rfft(head.responses), -2, 0)
+    lead = np.unwrap(np.angle(left * right.conj())[..., 1:])
+    lead = np.concatenate([np.zeros_like(lead[..., :1]), lead], axis=-1)
+    last = round(cutoff_hz / _FREQUENCIES[1])
+    lead[..., last:] = lead[..., last, None] * (_FREQUENCIES[last:] / _FREQUENCIES[last]) ** -fade
+    sizes = np.abs([left, right]) + 1e-6
+    sizes *= (sizes / sizes.max(axis=0)) ** (shadow - 1)
+    spectra = sizes[0] * np.exp(0.5j * lead), sizes[1] * np.exp(-0.5j * lead)
+    return _from_spectra(head.ears, np.stack(spectra, axis=-2))
 
 
 def read_sofa(path: Path) -> Hrtf:

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy import fft, signal
+from scipy import fft
 
 from avlen_core.sim.conditions import Conditions
-from avlen_core.sim.hrtf import Hrtf
+from avlen_core.sim.noise import noise_loop
 from avlen_core.sim.scene import Acoustics, Point
 from avlen_core.types import SAMPLE_RATE, Array, Pose
 
@@ -48,12 +47,29 @@ def _copy_looped(clip: Array, start: int, out: Array) -> None:
         done += len(stretch)
 
 
-@lru_cache(maxsize=128)
-def _noise_floor(hrtf: Hrtf) -> Array:
-    """A diffuse rumble plus each microphone's own hiss, of unit power."""
-    rumble = signal.lfilter([1], [1, -0.9], hrtf.diffuse_noise)
-    hiss = np.random.default_rng(1).standard_normal(rumble.shape)
-    return (0.9 * rumble / rumble.std() + 0.436 * hiss).astype("f4")
+def noise_floor(conditions: Conditions, rng: np.random.Generator) -> Array:
+    """(2, 16000) float32, before the gains."""
+    loop = noise_loop(conditions.hrtf, conditions.noise)
+    start = rng.integers(loop.shape[1] - SAMPLE_RATE)
+    return loop[:, start : start + SAMPLE_RATE] * float(10 ** (conditions.noise_floor_db / 20))
+
+
+def at_ears(
+    acoustics: Acoustics, source: Source, second: int, pose: Pose, conditions: Conditions
+) -> Array:
+    """(2, 16000) float32 of one source that is sounding, before the gains."""
+    response = acoustics.impulse_response(
+        source.position, pose, conditions.camera.mount_height, conditions.hrtf
+    )
+    at = second % source.period if source.period else second
+    return heard_second(source.clip, at, response) * float(10 ** (source.level_db / 20))
+
+
+def amplified(audio: Array, conditions: Conditions) -> Array:
+    """(2, samples) after the gains and clipping, in place."""
+    if any(conditions.gains_db):
+        audio *= 10 ** (np.array(conditions.gains_db, "f4")[:, None] / 20)
+    return audio.clip(-conditions.full_scale, conditions.full_scale, out=audio)
 
 
 def record(
@@ -65,16 +81,8 @@ def record(
     rng: np.random.Generator,
 ) -> Array:
     """(2, 16000) float32. The ears are at the camera's height."""
-    floor = _noise_floor(conditions.hrtf)
-    start = rng.integers(floor.shape[1] - SAMPLE_RATE)
-    audio = floor[:, start : start + SAMPLE_RATE] * float(10 ** (conditions.noise_floor_db / 20))
+    audio = noise_floor(conditions, rng)
     for source in sources:
         if second < source.seconds:
-            response = acoustics.impulse_response(
-                source.position, pose, conditions.camera.mount_height, conditions.hrtf
-            )
-            at = second % source.period if source.period else second
-            audio += heard_second(source.clip, at, response) * float(10 ** (source.level_db / 20))
-    if any(conditions.gains_db):
-        audio *= 10 ** (np.array(conditions.gains_db, "f4")[:, None] / 20)
-    return audio.clip(-conditions.full_scale, conditions.full_scale, out=audio)
+            audio += at_ears(acoustics, source, second, pose, conditions)
+    return amplified(audio, conditions)
