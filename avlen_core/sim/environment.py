@@ -9,7 +9,7 @@ import numpy as np
 
 from avlen_core.sim.episodes import MAX_STEPS, Episode
 from avlen_core.sim.soundscape import record
-from avlen_core.types import ROUTE_STEPS, Action, Observation, Pose, Rig, Route
+from avlen_core.types import ROUTE_STEPS, Action, Frame, Observation, Pose, Rig, Route
 
 __all__ = ["BatchedEnvironment", "Environment", "Outcome"]
 
@@ -99,9 +99,12 @@ class Environment:
         x, y = self._odometry.to_world(move.x + error[0], move.y + error[1])
         self._odometry = Pose(x, y, self._odometry.yaw + move.yaw + error[2] / 2)
 
+    def _render(self, pose: Pose) -> Frame:
+        return self.episode.scene.sight.render(pose, self.episode.conditions.camera)
+
     def _observe(self) -> Observation:
         episode, conditions, pose = self.episode, self.episode.conditions, self.pose
-        frame = conditions.degrade(episode.scene.sight.render(pose, conditions.camera), self._rng)
+        frame = conditions.degrade(self._render(pose), self._rng)
         audio = record(
             episode.scene.acoustics, episode.sources, self.steps, pose, conditions, self._rng
         )
@@ -111,8 +114,14 @@ class Environment:
 class BatchedEnvironment:
     """`size` environments, each of which takes the next of `episodes` when its own ends."""
 
-    def __init__(self, episodes: Iterator[Episode], size: int, max_steps: int = MAX_STEPS) -> None:
-        self._fresh = (Environment(episode, max_steps) for episode in episodes)
+    def __init__(
+        self,
+        episodes: Iterator[Episode],
+        size: int,
+        max_steps: int = MAX_STEPS,
+        kind: type[Environment] = Environment,
+    ) -> None:
+        self._fresh = (kind(episode, max_steps) for episode in episodes)
         self.environments = [next(self._fresh) for _ in range(size)]
 
     @property

@@ -9,7 +9,7 @@ import numpy as np
 
 from avlen_core.errors import UserError
 from avlen_core.sim.episodes import Episode, benchmark_episode, sample_episode
-from avlen_core.sim.house import generate_house
+from avlen_core.sim.house import House, generate_house
 from avlen_core.sim.seeds import Stream
 from avlen_core.sim.sounds import SoundBank
 
@@ -65,5 +65,15 @@ class Houses(World):
         return benchmark_episode(split, seed, index, sounds, stream)
 
     def visit(self, rng: np.random.Generator) -> Draw:
-        house = generate_house(rng)
+        house = self._training_house(rng)
         return lambda sounds, *kinds: sample_episode(house, sounds, rng, *kinds)
+
+    def _training_house(self, rng: np.random.Generator) -> House:
+        return generate_house(rng)
+
+
+class ClutteredHouses(Houses):
+    """Two in five of its training houses also have chairs, cabinets and counters."""
+
+    def _training_house(self, rng: np.random.Generator) -> House:
+        return generate_house(rng, clutter=rng.uniform(0.3, 1) * (rng.random() < 0.4))

@@ -9,16 +9,15 @@ from pathlib import Path
 import numpy as np
 
 from avlen_core.agent.language.dialogue_log import LoggedExchange
-from avlen_core.categories import CATEGORIES, UNKNOWN
+from avlen_core.categories import UNKNOWN
 from avlen_core.errors import UserError
-from avlen_core.sim.audio.synthesis import normalised
 from avlen_core.sim.conditions import random_conditions
-from avlen_core.sim.episodes import Episode
+from avlen_core.sim.episodes import MAX_STEPS, Episode
 from avlen_core.sim.hrtf import Hrtf, read_sofa
 from avlen_core.sim.sounds import MixedSounds, RecordedSounds, SoundBank, SynthesisedSounds
-from avlen_core.sim.world import Draw, Houses, World
+from avlen_core.sim.world import ClutteredHouses, Draw, Houses, World
 from avlen_core.train.language.pairs import Pair
-from avlen_core.types import Array
+from avlen_core.train.sources import at_no_object, with_pauses
 
 _BARREN_DRAWS = 2000
 
@@ -55,20 +54,24 @@ class TrainingData:
         return replace(self, world=Houses())
 
     def searches(self, rng: np.random.Generator, per_house: int) -> Iterator[Episode]:
-        """The episodes that policies train on."""
-        return self.episodes(rng, per_house, ideal_share=0.55, muddled_share=0.25)
+        """The episodes that policies train on: also among clutter, and with harder sources."""
+        data = replace(self, world=ClutteredHouses()) if type(self.world) is Houses else self
+        for episode in data.episodes(rng, per_house, ideal_share=0.6):
+            lasting, pausing, objectless = rng.random(3) < (0.15, 0.12, 0.09)
+            target, *others = episode.sources
+            if lasting:
+                target = target._replace(seconds=MAX_STEPS)
+            if pausing:
+                target = target._replace(clip=with_pauses(target.clip, rng))
+            episode = replace(episode, sources=(target, *others))
+            yield (
+                at_no_object(episode, rng) if objectless and not episode.names_category else episode
+            )
 
     def episodes(
-        self,
-        rng: np.random.Generator,
-        per_house: int,
-        ideal_share: float,
-        muddled_share: float = 0.0,
+        self, rng: np.random.Generator, per_house: int, ideal_share: float
     ) -> Iterator[Episode]:
-        """Episodes in ever new houses. The share `ideal_share` has the benchmark's sensors.
-
-        In the share `muddled_share` the target is hard to recognise, as real sounds often are.
-        """
+        """Episodes in ever new houses. The share `ideal_share` has the benchmark's sensors."""
         distractor_share = 0.22 if self.world.has_distractors else 0.0
         chances = distractor_share, 0.04, 0.08, 0.1, ideal_share
 
@@ -80,8 +83,6 @@ class TrainingData:
             target, *others = episode.sources
             if brief:
                 target = target._replace(seconds=int(rng.integers(1, 4)))
-            if muddled_share and not others and rng.random() < muddled_share:
-                target = target._replace(clip=self._muddled(target.clip, rng))
             named = rng.random() < 0.9 if distractor else named and episode.category != UNKNOWN
             if not ideal and self.world.takes_any_rig:
                 episode = replace(episode, conditions=random_conditions(rng, self.measured_ears))
@@ -102,13 +103,6 @@ class TrainingData:
                     yield episode
         raise UserError(
             "the scenes give no episodes to train on: `avlen check` shows what they have"
-        )
-
-    def _muddled(self, clip: Array, rng: np.random.Generator) -> Array:
-        """The clip, under two of other categories at about its level."""
-        others = (self.sounds.draw(category, rng) for category in rng.choice(CATEGORIES, 2))
-        return normalised(
-            clip + sum(np.resize(x, len(clip)) * rng.uniform(0.5, 1.5) for x in others)
         )
 
 

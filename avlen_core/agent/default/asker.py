@@ -37,7 +37,7 @@ def asker_features(moment: TriggerInput, goal: Array, distances: Array, hearing:
         since is None,
         math.log1p(min(moment.step, 150)) / 2 - 1.5,
     ]
-    parts = _ONE_HOT[moment.action], moment.chances, within, hearing, others
+    parts = _ONE_HOT[moment.action], moment.chances, within, hearing[:SCALARS], others
     return np.concatenate(parts, dtype="f4")
 
 

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from avlen_core.agent.default.planes import Advice, advice_planes, geometry_planes, thing_planes
+from avlen_core.agent.default.reliability import reliability_scalars, unnamed_planes
 from avlen_core.agent.mapping import sound_evidence
 from avlen_core.agent.mapping.ego_grid import RADIUS, EgoGrid
 from avlen_core.agent.mapping.metric_map import MetricMap
@@ -20,7 +21,10 @@ from avlen_core.agent.perception.sound_localiser import BEARINGS
 from avlen_core.types import Action, Array, Camera, Pose
 
 SCALARS = 8
-"""How long it has heard and not heard, of what and how far, and how often it was advised."""
+"""How long it has heard and not heard, of what and how far, and how often it was advised.
+
+The RELIABILITY_SCALARS come after these.
+"""
 _HISTORY = 4
 RECENT = _HISTORY * len(Action) + BEARINGS
 """The last actions as one-hot, then the direction that the sound comes from now."""
@@ -92,6 +96,7 @@ class MapMemory(Memory):
             *thing_planes(ego_grid, category),
             *advice_planes(ego_grid, self._advice),
             *sound.planes(ego_grid),
+            *unnamed_planes(ego_grid, sound),
         )
         history = np.zeros((_HISTORY, len(Action)))
         for age, action in enumerate(self._actions[: -_HISTORY - 1 : -1]):
@@ -105,6 +110,7 @@ class MapMemory(Memory):
             category[-1],
             math.log1p(sound.last_path_length) / 2,
             min(len(self._advice), 3) / 2,
+            *reliability_scalars(ego_grid, sound, category),
         ]
         return {
             "planes": np.array(planes, "f4"),

@@ -8,6 +8,7 @@ from torch.nn import functional
 
 from avlen_core.agent.default.memory import RECENT, SCALARS
 from avlen_core.agent.default.planes import PLANES
+from avlen_core.agent.default.reliability import RELIABILITY_SCALARS, UnnamedPlanes
 from avlen_core.agent.inference.tensors import full_precision
 from avlen_core.agent.mapping.ego_grid import RADIUS, SIDE
 from avlen_core.types import Action, Array
@@ -39,10 +40,13 @@ def revisit_penalty(repeats: Array) -> Array:
 class GoalEstimator(nn.Module):
     """Weighs sound, seen objects, advice and searched floor into one belief over places."""
 
-    def __init__(self, channels: int) -> None:
+    def __init__(self, channels: int, planes: int, scalars: int, reliability: bool) -> None:
         super().__init__()
-        self.embed = nn.Conv2d(len(PLANES), channels, 1)
-        self.context = nn.Sequential(nn.Linear(SCALARS, 64), nn.ReLU(), nn.Linear(64, 2 * channels))
+        self.embed = nn.Conv2d(planes, channels, 1)
+        self.context = nn.Sequential(nn.Linear(scalars, 64), nn.ReLU(), nn.Linear(64, 2 * channels))
+        self.trust = None
+        if reliability:
+            self.trust = nn.Sequential(nn.Linear(scalars, 64), nn.ReLU(), nn.Linear(64, planes))
         self.local = nn.Conv2d(channels, channels, 3, padding=1)
         self.wide = nn.Sequential(
             nn.AvgPool2d(3),
@@ -57,16 +61,24 @@ class GoalEstimator(nn.Module):
     def forward(self, planes: Tensor, scalars: Tensor) -> Tensor:
         """(B, SIDE * SIDE) logits of the places."""
         first, second = self.context(scalars)[..., None, None].chunk(2, 1)
-        hidden = (self.embed(planes.contiguous(memory_format=torch.channels_last)) + first).relu()
+        weights = self.embed.weight.flatten(1).T.expand(planes.shape[0], -1, -1)
+        if self.trust is not None:
+            # Scaling the weights of a plane is cheaper than scaling its places.
+            weights = weights * 2 * self.trust(scalars).sigmoid()[..., None]
+        bias = (self.embed.bias + first.flatten(1))[:, None]
+        hidden = torch.baddbmm(bias, planes.flatten(2).transpose(1, 2), weights).relu()
+        hidden = hidden.unflatten(1, (SIDE, SIDE)).permute(0, 3, 1, 2)
         hidden = hidden + (self.local(hidden) + self.wide(hidden) + second).relu()
         return 2 * self.score(self.mix(hidden).relu()).flatten(1).float()
 
 
 class Navigator(nn.Module):
-    def __init__(self, channels: int, width: int) -> None:
+    def __init__(self, channels: int, width: int, reliability: bool = False) -> None:
         super().__init__()
-        self.goal_map = GoalEstimator(channels)
-        inputs = _LOOKAHEAD_FEATURES + _LOCAL_PLACES * _LOCAL_PLANES + SCALARS + RECENT
+        self._planes = len(PLANES) + reliability * len(UnnamedPlanes._fields)
+        self._scalars = SCALARS + reliability * RELIABILITY_SCALARS
+        self.goal_map = GoalEstimator(channels, self._planes, self._scalars, reliability)
+        inputs = _LOOKAHEAD_FEATURES + _LOCAL_PLACES * _LOCAL_PLANES + self._scalars + RECENT
         self.policy = nn.Sequential(
             nn.Linear(inputs, width),
             nn.ReLU(),
@@ -79,13 +91,24 @@ class Navigator(nn.Module):
         self, planes: Tensor, departures: Tensor, scalars: Tensor, recent: Tensor
     ) -> tuple[Tensor, Tensor]:
         """(B, 4) logits of the actions, and (B, SIDE * SIDE) log-probabilities of the goal."""
-        goal = functional.log_softmax(self.goal_map(planes, scalars), 1)
+        goal = self.estimate(planes, scalars)
         with full_precision(planes):
-            around = planes[:, :_LOCAL_PLANES, _CROP, _CROP].flatten(1)
-            lookahead = _lookahead_features(goal.detach(), departures.flatten(2))
-            return self.policy(torch.cat([lookahead, around, scalars, recent], 1)), goal
+            features = self.policy_features(goal.detach(), planes, departures, scalars, recent)
+            return self.policy(features), goal
 
     infer = forward
+
+    def estimate(self, planes: Tensor, scalars: Tensor) -> Tensor:
+        logits = self.goal_map(planes[:, : self._planes], scalars[:, : self._scalars])
+        return functional.log_softmax(logits, 1)
+
+    def policy_features(
+        self, goal: Tensor, planes: Tensor, departures: Tensor, scalars: Tensor, recent: Tensor
+    ) -> Tensor:
+        """All that πg reads. No weight has a part in it but through `goal`."""
+        around = planes[:, :_LOCAL_PLANES, _CROP, _CROP].flatten(1)
+        lookahead = _lookahead_features(goal, departures.flatten(2))
+        return torch.cat([lookahead, around, scalars[:, : self._scalars], recent], 1)
 
 
 def _lookahead_features(goal: Tensor, departures: Tensor) -> Tensor:

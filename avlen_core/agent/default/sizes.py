@@ -25,6 +25,8 @@ class NavigatorSizes(Config):
     """Of the goal estimator's convolutions."""
     width: Width = 192
     """Of πg's hidden layers."""
+    reliability: StrictBool = False
+    """Whether it weighs each plane by how far its senses agree, and reads unnamed furniture."""
 
 
 class FollowerSizes(Config):

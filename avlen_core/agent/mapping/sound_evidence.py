@@ -66,12 +66,15 @@ class SoundEvidence:
         self._category_sum = np.zeros(len(CATEGORIES))
         self.seconds_heard = 0
         self.seconds_silent = 0
+        self._seconds_paused = 0
 
     def add(self, heard: SoundEstimate, pose: Pose) -> None:
         if heard.audible < AUDIBLE_FROM:
             self.seconds_silent += 1
             return
         slot = self.seconds_heard % _KEPT
+        if self.seconds_heard:
+            self._seconds_paused += self.seconds_silent
         self.seconds_heard += 1
         self.seconds_silent = 0
         self._category_sum += np.log(heard.category + 1e-3)
@@ -94,6 +97,28 @@ class SoundEvidence:
     @property
     def last_path_length(self) -> float:
         return float(self._records[-1].path_length @ PATH_LENGTHS) if self._records else 0.0
+
+    @property
+    def told(self) -> bool:
+        return bool(self._told)
+
+    @property
+    def share_paused(self) -> float:
+        """Of the seconds between the first that was heard and the last."""
+        return self._seconds_paused / (self._seconds_paused + self.seconds_heard + 1)
+
+    @property
+    def last_chance_in_reach(self) -> float:
+        return float(self._records[-1].path_length[0]) if self._records else 0.0
+
+    def heard_in_reach(self, ego_grid: EgoGrid) -> Array:
+        """(SIDE, SIDE) scaled log-odds that the source was in reach, where the robot listened."""
+        sums, counts = np.zeros((2, SIDE, SIDE), "f4")
+        for pose, path_length in self._records:
+            place, chance = ego_grid.place(pose.x, pose.y), float(path_length[0])
+            sums[place] += math.log((chance + 0.01) / (1.01 - chance)) / 2 + 0.5
+            counts[place] += 1
+        return sums / np.maximum(counts, 1) ** 0.7
 
     def planes(self, ego_grid: EgoGrid) -> SoundPlanes:
         if not self._records:

@@ -10,6 +10,7 @@ import numpy as np
 from avlen_core.categories import DOORWAY, FLOOR, LABELS, WALL
 from avlen_core.sim.graph import NavGraph, lay_grid
 from avlen_core.sim.house.acoustics import HouseAcoustics
+from avlen_core.sim.house.clutter import CLUTTER
 from avlen_core.sim.house.floorplan import (
     DOOR_HEIGHT,
     HALF_WALL,
@@ -37,10 +38,11 @@ class House(Scene):
     plan: Floorplan
 
 
-def generate_house(rng: np.random.Generator, scale: int = 1) -> House:
-    """`scale` multiplies the area."""
+def generate_house(rng: np.random.Generator, scale: int = 1, clutter: float = 0.0) -> House:
+    """`scale` multiplies the area. `clutter` is the chance of each chair, cabinet and counter."""
     plan = generate_floorplan(rng, scale)
-    return build_house(plan, [furnish(plan, i, rng) for i in range(len(plan.rooms))], rng)
+    contents = [furnish(plan, index, rng, clutter) for index in range(len(plan.rooms))]
+    return build_house(plan, contents, rng)
 
 
 def empty_room(side: int) -> House:
@@ -60,9 +62,11 @@ def build_house(
     placed = [(index, item) for index, items in enumerate(contents) for item in items]
     graph = _graph(plan, np.array([*walls, *(item.footprint for _, item in placed)], float))
     landmarks: list[Landmark] = []
+    clutter = [(index, item) for index, item in placed if item.category in CLUTTER]
     for index, item in placed:
-        solids += object_solids(item, index, len(landmarks), rng)
-        landmarks.append(_object_landmark(item, plan.rooms[index], graph))
+        if item.category not in CLUTTER:
+            solids += object_solids(item, index, len(landmarks), rng)
+            landmarks.append(_object_landmark(item, plan.rooms[index], graph))
     trim = random_material("white" if rng.random() < 0.5 else "wood", rng)
     for door in plan.doorways:
         solids += [
@@ -70,6 +74,8 @@ def build_house(
             for extent in _door_frame(door)
         ]
         landmarks.append(_doorway_landmark(door, graph))
+    for owner, (index, item) in enumerate(clutter, len(landmarks)):
+        solids += object_solids(item, index, owner, rng)
     renderer = Renderer(SolidArrays.pack(solids), _lamps(plan, rng))
     acoustics = HouseAcoustics(plan, _absorption(plan, rng))
     return House(graph, tuple(landmarks), renderer, acoustics, walls, plan)
@@ -78,7 +84,7 @@ def build_house(
 def object_solids(item: Placement, room: int, owner: int, rng: np.random.Generator) -> list[Solid]:
     finishes = dict.fromkeys(part.finish for part in item.parts)
     materials = {finish: random_material(finish, rng) for finish in finishes}
-    label = LABELS.index(item.category)
+    label = FLOOR if item.category in CLUTTER else LABELS.index(item.category)
     return [
         Solid(part.shape, extent, materials[part.finish], label, room, owner)
         for part, extent in zip(item.parts, item.extents, strict=True)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from avlen_core.sim.graph import UNREACHABLE, hops, lay_grid
+from avlen_core.sim.house.clutter import CLUTTER, CLUTTER_OF_ROOM
 from avlen_core.sim.house.floorplan import HALF_WALL, Floorplan, Rectangle
 from avlen_core.sim.house.furniture import CONTENTS, FREE_STANDING, MODELS, ON_OUTER_WALLS, Part
 from avlen_core.sim.house.solids import Extent
@@ -37,8 +38,13 @@ class Placement(NamedTuple):
         return min(e[2] for e in self.extents), max(e[5] for e in self.extents)
 
 
-def furnish(plan: Floorplan, index: int, rng: np.random.Generator) -> list[Placement]:
-    """Draw the contents of room `index`. What finds no place is left out."""
+def furnish(
+    plan: Floorplan, index: int, rng: np.random.Generator, clutter: float = 0.0
+) -> list[Placement]:
+    """Draw the contents of room `index`. What finds no place is left out.
+
+    `clutter` is the chance of each piece of it.
+    """
     room = plan.rooms[index]
     inside = _grown(room.bounds, -HALF_WALL)
     entries = [
@@ -46,10 +52,11 @@ def furnish(plan: Floorplan, index: int, rng: np.random.Generator) -> list[Place
     ]
     taken = [_grown((x, y, x, y), _DOORWAY_CLEARANCE - _GAP) for x, y in entries]
     placed: list[Placement] = []
-    for category, chance in CONTENTS[room.kind].items():
+    pieces = [(piece, clutter) for piece in CLUTTER_OF_ROOM[room.kind] if clutter]
+    for category, chance in [*CONTENTS[room.kind].items(), *pieces]:
         if rng.random() >= chance:
             continue
-        models = MODELS[category]
+        models = CLUTTER.get(category) or MODELS[category]
         parts = models[rng.integers(len(models))]
         for _ in range(_TRIES):
             placement, behind = propose(category, parts, inside, rng)

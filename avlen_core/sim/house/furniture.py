@@ -206,7 +206,7 @@ MODELS: dict[str, list[list[Part]]] = {
     ],
 }
 
-FREE_STANDING = frozenset({"table", "person", "pet", "vacuum"})
+FREE_STANDING = frozenset({"table", "person", "pet", "vacuum", "chair"})
 ON_OUTER_WALLS = frozenset({"window", "door"})
 
 CONTENTS: dict[str, dict[str, float]] = {

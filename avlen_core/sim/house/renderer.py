@@ -25,7 +25,7 @@ class LabelledFrame(NamedTuple):
     labels: Array
     """(H, W) index into LABELS."""
     owners: Array
-    """(H, W) index of the landmark shown, or -1."""
+    """(H, W) index of the landmark shown, or -1. Pieces of clutter come after the landmarks."""
 
 
 class Renderer:

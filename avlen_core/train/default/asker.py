@@ -12,10 +12,11 @@ from avlen_core.agent.inference.tensors import batch_for
 from avlen_core.agent.triggers import TriggerInput
 from avlen_core.train.data import TrainingData
 from avlen_core.train.default.critic import LearnerWithCritic, critic_features
+from avlen_core.train.default.rollouts import SimulatedSensesCollector
 from avlen_core.train.engine.asker import AskerLearner, Penalties
 from avlen_core.train.engine.config import PpoConfig
 from avlen_core.train.engine.ppo import Evaluation, run_ppo
-from avlen_core.train.engine.rollouts import RolloutCollector, RolloutStep
+from avlen_core.train.engine.rollouts import RolloutStep
 from avlen_core.train.engine.trainer import Job
 from avlen_core.types import QUERY_BUDGET, Action, Array
 
@@ -34,4 +35,5 @@ class _Learner(AskerLearner[DefaultModel], LearnerWithCritic):
 
 def train_asker(job: Job, model: DefaultModel, data: TrainingData, penalties: Penalties) -> None:
     learner = _Learner(model, job.oracle(), penalties)
-    run_ppo(job, learner, _SETTINGS, partial(RolloutCollector, model, data, [QUERY_BUDGET]))
+    collector = partial(SimulatedSensesCollector, model, data, [QUERY_BUDGET])
+    run_ppo(job, learner, _SETTINGS, collector)

@@ -55,7 +55,7 @@ def critic_features(step: RolloutStep, proposed: Array) -> Array:
         proposed[best].sum(),
         2 * proposed[Action.STOP] if metres > 0 else 0,
     ]
-    return np.concatenate([features, proposed, output.inputs["scalars"]], dtype="f4")
+    return np.concatenate([features, proposed, output.inputs["scalars"][:SCALARS]], dtype="f4")
 
 
 class Critic(nn.Module):

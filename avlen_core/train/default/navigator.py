@@ -11,28 +11,31 @@ from scipy import special
 from torch import Tensor, nn
 
 from avlen_core.agent.default.model import DefaultModel
-from avlen_core.agent.default.navigator import INPUTS, TEMPERATURE
-from avlen_core.agent.inference.tensors import batch_for
+from avlen_core.agent.default.navigator import INPUTS, TEMPERATURE, Navigator
+from avlen_core.agent.inference.tensors import batch_for, full_precision
 from avlen_core.train.data import TrainingData
 from avlen_core.train.default.critic import LearnerWithCritic, critic_features, goal_places
-from avlen_core.train.engine.config import PpoConfig
+from avlen_core.train.default.rollouts import SimulatedSensesCollector
+from avlen_core.train.engine.config import ImitationConfig, PpoConfig
 from avlen_core.train.engine.imitation import Example, imitate
 from avlen_core.train.engine.ppo import Evaluation, run_ppo
-from avlen_core.train.engine.rollouts import RolloutCollector, RolloutStep
+from avlen_core.train.engine.rollouts import RolloutStep
 from avlen_core.train.engine.trainer import Job
 from avlen_core.train.engine.trajectories import Decision, decide
 from avlen_core.types import QUERY_BUDGET, Action
 
 _BUDGETS = (0, 0, QUERY_BUDGET)
 """πg mostly searches alone, and must also learn to make use of advice."""
-_AFTER_IMITATION = PpoConfig(learning_rate=1e-4, entropy=0.01, minibatches=12)
+_IMITATION = ImitationConfig(learning_rate=1.5e-3, batch=40)
+_AFTER_IMITATION = PpoConfig(learning_rate=1.5e-4, entropy=0.01, epochs=3, minibatches=6)
 _FROM_SCRATCH = PpoConfig(learning_rate=7e-4, entropy=0.03, minibatches=12)
+_ROWS_FOR_ESTIMATOR = 48
+"""Of each of PPO's minibatches. A row costs the estimator a hundred times what it costs πg."""
 
 
-def _forward(navigator: nn.Module, batch: dict[str, Tensor]) -> tuple[Tensor, Tensor]:
-    """Logits, and the goal estimator's cross-entropy with the mask of where STOP succeeds."""
-    logits, log_chances = navigator(*(batch[name].float() for name in INPUTS))
-    return logits, -(log_chances * batch["goal"]).sum(1).div(batch["goal"].sum(1)).mean()
+def _placing_loss(log_chances: Tensor, goal: Tensor) -> Tensor:
+    """The goal estimate's cross-entropy with the mask of where STOP succeeds."""
+    return -(log_chances * goal).sum(1).div(goal.sum(1)).mean()
 
 
 class _ImitationLearner:
@@ -41,14 +44,21 @@ class _ImitationLearner:
         self.parts = [self.policy]
 
     def example(self, step: RolloutStep) -> Example:
-        inputs = {name: value.astype("f2") for name, value in step.output.inputs.items()}
+        # NumPy makes half floats ten times slower.
+        inputs = {k: torch.from_numpy(x).half().numpy() for k, x in step.output.inputs.items()}
         return {**inputs, "goal": goal_places(step)}
 
     def attempt(self, examples: Sequence[Example]) -> tuple[Tensor, Tensor]:
-        return _forward(self.policy, batch_for(self.policy, examples))
+        batch = batch_for(self.policy, examples)
+        logits, log_chances = self.policy(*(batch[name].float() for name in INPUTS))
+        return logits, _placing_loss(log_chances, batch["goal"])
 
 
 class _Learner(LearnerWithCritic):
+    """πg's updates reuse the goal estimates of the rollout."""
+
+    policy: Navigator
+
     def __init__(self, model: DefaultModel) -> None:
         super().__init__(model.navigator)
         self.register_buffer("pretrained", torch.tensor(int("navigator" in model.trained)))
@@ -59,19 +69,26 @@ class _Learner(LearnerWithCritic):
         truth = critic_features(step, special.softmax(logits))
         inputs = {**output.inputs, "truth": truth, "goal": goal_places(step)}
         inputs["revisit_penalty"] = np.asarray(output.revisit_penalty)
+        inputs["estimate"] = output.goal
         value = self.critic(**batch_for(self, [{"truth": truth}])).item()
         decision = decide(inputs, logits, value, rng)
         return step.with_true_advice(Action(decision.choice), rng), decision
 
     def evaluate(self, rows: Sequence[Example]) -> Evaluation:
         batch = batch_for(self, rows)
-        logits, placing = _forward(self.policy, batch)
-        logits = (logits - batch["revisit_penalty"]) / TEMPERATURE
+        planes, scalars, goal = (
+            batch[name][:_ROWS_FOR_ESTIMATOR] for name in ("planes", "scalars", "goal")
+        )
+        placing = _placing_loss(self.policy.estimate(planes, scalars), goal)
+        with full_precision(planes):
+            features = self.policy.policy_features(*(batch[x] for x in ("estimate", *INPUTS)))
+            logits = (self.policy.policy(features) - batch["revisit_penalty"]) / TEMPERATURE
         return Evaluation(logits, self.critic(batch["truth"]), placing)
 
 
 def train_by_imitation(job: Job, model: DefaultModel, data: TrainingData) -> None:
-    imitate(job, _ImitationLearner(model), partial(RolloutCollector, model, data, _BUDGETS))
+    collector = partial(SimulatedSensesCollector, model, data, _BUDGETS)
+    imitate(job, _ImitationLearner(model), collector, _IMITATION)
 
 
 def train_by_ppo(job: Job, model: DefaultModel, data: TrainingData) -> None:
@@ -81,4 +98,4 @@ def train_by_ppo(job: Job, model: DefaultModel, data: TrainingData) -> None:
     settings = _AFTER_IMITATION if pretrained else _FROM_SCRATCH
     if not pretrained:
         learner.warm_up = 0.0
-    run_ppo(job, learner, settings, partial(RolloutCollector, model, data, _BUDGETS))
+    run_ppo(job, learner, settings, partial(SimulatedSensesCollector, model, data, _BUDGETS))

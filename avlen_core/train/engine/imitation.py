@@ -33,9 +33,12 @@ class ImitationLearner(Protocol):
 
 
 def imitate(
-    job: Job, learner: ImitationLearner, make_collector: Callable[[Trainer], RolloutCollector]
+    job: Job,
+    learner: ImitationLearner,
+    make_collector: Callable[[Trainer], RolloutCollector],
+    defaults: ImitationConfig | None = None,
 ) -> None:
-    settings = job.override(ImitationConfig(learning_rate=2e-3))
+    settings = job.override(defaults or ImitationConfig(learning_rate=2e-3))
     outcomes: dict[str, float] = {}
 
     def batches(trainer: Trainer) -> Iterator[list[Example]]:

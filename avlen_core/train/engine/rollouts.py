@@ -20,7 +20,8 @@ from avlen_core.types import ANSWER_STEPS, Action
 
 UNLIMITED = 10**6
 """A budget of queries that no search can spend."""
-_EPISODES_PER_HOUSE = 4
+_WRONG_ANSWERS, _SLIPS = 0.04, 0.05
+"""Shares of the answers that lead any way, and that have one move changed."""
 
 
 class RolloutStep(NamedTuple):
@@ -31,11 +32,13 @@ class RolloutStep(NamedTuple):
     output: PolicyOutput
 
     def with_true_advice(self, action: Action, rng: np.random.Generator) -> Action:
-        """Sometimes ask, mostly in place of stopping. Answers are true moves, with a few slips."""
+        """Sometimes ask, mostly in place of stopping. Answers are true moves, but for a few."""
         if not self.search.may_ask or rng.random() > (0.8 if action == Action.STOP else 0.015):
             return action
         steps = self.environment.episode.paths.follow(self.environment.state, ANSWER_STEPS)[1]
-        if rng.random() < 0.08:
+        if (chance := rng.random()) < _WRONG_ANSWERS:
+            steps = [Action(int(rng.integers(1, len(Action)))), Action.FORWARD, Action.FORWARD]
+        elif chance < _WRONG_ANSWERS + _SLIPS:
             steps[rng.integers(len(steps))] = Action(int(rng.integers(1, len(Action))))
         self.search.spend_query()
         self.search.start_option(DemonstrationOption(steps))
@@ -49,15 +52,20 @@ class RolloutStep(NamedTuple):
 class RolloutCollector:
     """Each search draws its budget of queries from `budgets`."""
 
+    _environment_class = Environment
+    _episodes_per_house = 4
+
     def __init__(
         self, model: Model[Any], data: TrainingData, budgets: Sequence[int], trainer: Trainer
     ) -> None:
         self.model, self._trainer, self._budgets = model, trainer, budgets
         config = trainer.job.override(RolloutConfig())
         self.size = config.environments
-        episodes = data.searches(trainer.rng, _EPISODES_PER_HOUSE)
-        self._world = BatchedEnvironment(episodes, self.size, config.step_limit)
-        self._searches = [self._begin(environment) for environment in self._world.environments]
+        episodes = data.searches(trainer.rng, self._episodes_per_house)
+        self._world = BatchedEnvironment(
+            episodes, self.size, config.step_limit, self._environment_class
+        )
+        self._searches = [self._begin(slot) for slot in range(self.size)]
         self._ended: deque[tuple[Outcome, int, int]] = deque(maxlen=300)
 
     @torch.no_grad()
@@ -65,7 +73,7 @@ class RolloutCollector:
         """Perceive. Each step comes with the move of the answer being followed, if any."""
         searches = self._searches
         with self._trainer.job.autocast():
-            self.model.perceive(searches, self._world.observations)
+            self._perceive()
         guided = [search.option_action() for search in searches]
         with self._trainer.job.autocast():
             outputs = self.model.run_policy(searches)
@@ -80,7 +88,7 @@ class RolloutCollector:
             self._ended.append(
                 (outcome, self._searches[slot].budget, len(self._searches[slot].query_steps))
             )
-            self._searches[slot] = self._begin(self._world.environments[slot])
+            self._searches[slot] = self._begin(slot)
         return rewards, ended
 
     def figures(self) -> dict[str, float]:
@@ -94,7 +102,11 @@ class RolloutCollector:
         }
         return {name: float(np.mean(column)) for name, column in columns.items() if column}
 
-    def _begin(self, environment: Environment) -> Search[Any]:
-        episode, budget = environment.episode, int(self._trainer.rng.choice(self._budgets))
+    def _perceive(self) -> None:
+        self.model.perceive(self._searches, self._world.observations)
+
+    def _begin(self, slot: int) -> Search[Any]:
+        episode = self._world.environments[slot].episode
+        budget = int(self._trainer.rng.choice(self._budgets))
         target = self.model.target(episode.told_category)
         return self.model.begin(episode.conditions.rig, target, budget)

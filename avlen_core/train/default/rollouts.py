@@ -1,0 +1,153 @@
+"""`default`'s rollouts, in which the senses are often simulated: that is faster, and can err."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from avlen_core.agent.default.memory import MapMemory
+from avlen_core.agent.default.model import DefaultModel
+from avlen_core.agent.perception.hearing import SoundEstimate
+from avlen_core.agent.perception.sight import View
+from avlen_core.agent.perception.sound_localiser import BEARINGS
+from avlen_core.agent.search import Search
+from avlen_core.categories import CATEGORIES, UNKNOWN, nearest_category
+from avlen_core.sim.environment import Environment
+from avlen_core.sim.episodes import Episode
+from avlen_core.sim.house import House
+from avlen_core.sim.house.renderer import LabelledFrame, Renderer
+from avlen_core.train.data import TrainingData
+from avlen_core.train.default import sense_errors
+from avlen_core.train.default.sense_errors import SimulatedHearing, TrueSight
+from avlen_core.train.engine.rollouts import RolloutCollector
+from avlen_core.train.engine.trainer import Trainer
+from avlen_core.types import Array, Frame, Pose
+
+_NETWORKS_FROM = 0.75
+"""From this share of a stage's budget on, the networks replace senses that make no errors."""
+_NETWORKS_BEFORE = 0.1
+"""The share of searches in which they do so earlier."""
+_SIGHTS = {"exact": 0.55, "detector": 0.25, "nameless": 0.12, "inconsistent": 0.08}
+_HEARINGS = {"exact": 0.62, "unsure": 0.28, "unknown": 0.1}
+_SILENCE = SoundEstimate(np.zeros(()), np.zeros(0), np.zeros(BEARINGS), np.zeros(0), np.zeros(0))
+
+
+class _Senses(NamedTuple):
+    """None stands for the checkpoint's network."""
+
+    sight: TrueSight | None
+    hearing: SimulatedHearing | None
+
+
+class _LabelledEnvironment(Environment):
+    truth: LabelledFrame | None = None
+    """Of the latest picture, if the renderer knows it."""
+
+    def _render(self, pose: Pose) -> Frame:
+        renderer = self.episode.scene.sight
+        if not isinstance(renderer, Renderer):
+            return super()._render(pose)
+        self.truth = renderer.render_labelled(pose, self.episode.conditions.camera)
+        return self.truth.frame
+
+
+class _NoClassifier:
+    def classify(self, audio: Sequence[Array], levels: Array) -> Array:
+        return np.full((len(audio), len(CATEGORIES)), 1 / len(CATEGORIES))
+
+
+class SimulatedSensesCollector(RolloutCollector):
+    """The sound localiser is always the real one."""
+
+    _environment_class = _LabelledEnvironment
+    _episodes_per_house = 8
+
+    def __init__(
+        self, model: DefaultModel, data: TrainingData, budgets: Sequence[int], trainer: Trainer
+    ) -> None:
+        self._networks = model.perception()
+        self._localiser = replace(self._networks, hearing=_NoClassifier())
+        self._senses: dict[int, _Senses] = {}
+        super().__init__(model, data, budgets, trainer)
+
+    def _begin(self, slot: int) -> Search[MapMemory]:
+        environment, rng = self._world.environments[slot], self._trainer.rng
+        networks = self._trainer.fraction >= _NETWORKS_FROM or rng.random() < _NETWORKS_BEFORE
+        self._senses[slot] = _Senses(
+            _draw_sight(environment.episode, networks, rng),
+            _draw_hearing(environment.episode, networks, rng),
+        )
+        return super()._begin(slot)
+
+    def _perceive(self) -> None:
+        rows = zip(self._searches, self._world.observations, strict=True)
+        views, sounds = self._views(), self._sounds()
+        for slot, (search, observation) in enumerate(rows):
+            search.memory.see(views[slot], search.own_pose(observation.odometry))
+            search.memory.hear(sounds.get(slot, _SILENCE))
+
+    def _views(self) -> dict[int, View]:
+        frames = [observation.frame for observation in self._world.observations]
+        cameras, views = [search.rig.camera for search in self._searches], {}
+        for slot, environment in enumerate(self._world.environments):
+            assert isinstance(environment, _LabelledEnvironment)
+            if (sight := self._senses[slot].sight) and environment.truth:
+                truth = environment.truth._replace(frame=frames[slot])
+                views[slot] = sight.look(truth, cameras[slot])
+        if slots := [slot for slot in range(self.size) if slot not in views]:
+            seen = self._networks.look([frames[k] for k in slots], [cameras[k] for k in slots])
+            views.update(zip(slots, seen, strict=True))
+        return views
+
+    def _sounds(self) -> dict[int, SoundEstimate]:
+        """Simulated hearing leaves out the seconds in which no source plays."""
+        real, simulated = [], {}
+        for slot, environment in enumerate(self._world.environments):
+            if (hearing := self._senses[slot].hearing) is None:
+                real.append(slot)
+            elif any(environment.steps < source.seconds for source in environment.episode.sources):
+                simulated[slot] = hearing
+        sounds, observations, searches = {}, self._world.observations, self._searches
+        for perception, slots in ((self._networks, real), (self._localiser, list(simulated))):
+            if slots:
+                heard = perception.hear(
+                    [observations[k].audio for k in slots],
+                    [searches[k].rig.ears for k in slots],
+                    [searches[k].category for k in slots],
+                )
+                sounds.update(zip(slots, heard, strict=True))
+        for slot, hearing in simulated.items():
+            sounds[slot] = sounds[slot]._replace(category=hearing.classify())
+        return sounds
+
+
+def _draw(shares: dict[str, float], rng: np.random.Generator) -> str:
+    return str(rng.choice(list(shares), p=list(shares.values())))
+
+
+def _draw_sight(episode: Episode, networks: bool, rng: np.random.Generator) -> TrueSight | None:
+    if not isinstance(episode.scene, House):
+        return None
+    match _draw(_SIGHTS, rng):
+        case "detector":
+            return sense_errors.DetectorLikeSight(episode.scene, rng)
+        case "nameless":
+            return sense_errors.NamelessSight()
+        case "inconsistent":
+            return sense_errors.InconsistentSight(min(rng.uniform(0.3, 1.5), 1), rng)
+    return None if networks else TrueSight()
+
+
+def _draw_hearing(
+    episode: Episode, networks: bool, rng: np.random.Generator
+) -> SimulatedHearing | None:
+    category = nearest_category(episode.category)
+    match _draw(_HEARINGS, rng):
+        case "unsure":
+            return SimulatedHearing(category, rng.uniform(0.5, 3.2), rng.uniform(0.8, 1.6), rng)
+        case "unknown":
+            return SimulatedHearing(UNKNOWN, rng.uniform(1.5, 4), 1, rng)
+    return None if networks else SimulatedHearing(category, 4.5, 0.6, rng)
