@@ -12,7 +12,7 @@ from typing import Any
 from avlen_core.agent.checkpoint import SHIPPED
 from avlen_core.agent.language.speaker_oracle import oracle_weights
 from avlen_core.agent.model import SPEAKER_NETWORKS
-from avlen_core.evaluation.benchmark import evaluate, read_results, write_results
+from avlen_core.evaluation.benchmark import as_run, evaluate, read_results, write_results
 from avlen_core.evaluation.metrics import Record
 from avlen_core.evaluation.trial import Settings
 
@@ -35,12 +35,16 @@ class Experiments:
         settings = replace(self.base, **changes)
         if settings.budget == 0 or settings.feedback == "none":
             settings = replace(settings, feedback="none", trigger=self.base.trigger, budget=0)
+        if settings.sounds:
+            settings = as_run(settings)
         words = [
             settings.split,
             settings.feedback,
             settings.trigger,
             settings.budget,
             settings.control,
+            settings.noise_floor,
+            settings.sound_seconds,
         ]
         name = "-".join(str(word) for word in words if word is not None)
         path = self.folder / "records" / f"{name}-{self._fingerprint(settings)}.json"
@@ -69,7 +73,8 @@ class Experiments:
         weights = {name: digest for name, digest in self._weights.items() if name not in unused}
         clips = sorted(settings.sounds.glob("*/*")) if settings.sounds else []
         sounds = [(clip.parent.name, clip.name, clip.stat().st_size) for clip in clips]
-        identity = json.dumps([weights, sounds, settings.seed, settings.validation])
+        hearing = [settings.hearing] if settings.sounds else []
+        identity = json.dumps([weights, sounds, settings.seed, settings.validation, *hearing])
         return hashlib.sha256(identity.encode()).hexdigest()[:8]
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 from avlen_core.choices import SPLITS, TRIGGER_NAMES
@@ -10,6 +11,7 @@ from avlen_core.evaluation.metrics import Estimate, Record, estimate, paired_gai
 from avlen_core.evaluation.report import plots
 from avlen_core.evaluation.report.experiments import Experiments
 from avlen_core.files import replacing
+from avlen_core.sim.episodes import MAX_STEPS
 
 _ALONE, _LANGUAGE, _ACTIONS = "Never asking", "Language", "True actions"
 _LARGEST_BUDGET = 5
@@ -23,6 +25,7 @@ def write_report(experiments: Experiments) -> Path:
         _budgets,
         _query_times,
         _controls,
+        _failing_senses,
         _recordings,
     )
     text = "\n\n".join(block for section in sections for block in section(experiments))
@@ -149,6 +152,26 @@ def _controls(experiments: Experiments) -> Iterator[str]:
                 fewer, feedback="none", control="swap-ears"
             ),
             "another episode's answers": experiments.run(few, control="other-text"),
+        }
+    )
+
+
+def _failing_senses(experiments: Experiments) -> Iterator[str]:
+    run = partial(experiments.run, experiments.few_episodes)
+    alone = partial(run, feedback="none")
+    yield "## When the senses fail"
+    yield (
+        "With heard sounds. These are not the benchmark's rules. With no labels the sight names "
+        "only walls and floor, and wrong labels are shuffled anew in each picture."
+    )
+    yield _scores(
+        {
+            "no labels, a sound that never stops, never asking": alone(
+                control="no-labels", sound_seconds=MAX_STEPS
+            ),
+            "wrong labels, never asking": alone(control="wrong-labels"),
+            "wrong labels, language": run(control="wrong-labels"),
+            "noise floor of -55 dBFS, never asking": alone(noise_floor=-55.0),
         }
     )
 
