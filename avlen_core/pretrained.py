@@ -13,6 +13,7 @@ from pathlib import Path
 from textwrap import shorten
 
 from avlen_core.errors import ModelUnavailable
+from avlen_core.files import cache_folder, replacing
 
 FOLDER_VARIABLE = "AVLEN_MODELS"
 CONNECT_SECONDS = 5.0
@@ -28,6 +29,10 @@ class PretrainedModel(ABC):
     """A repository of Hugging Face's, or a file's address."""
     megabytes: int
     licence: str
+
+    @property
+    def address(self) -> str:
+        return self.source
 
     @property
     def entry(self) -> str:
@@ -50,7 +55,7 @@ class PretrainedModel(ABC):
         # The HTTP libraries, and with them the types of their errors, change between versions.
         except Exception as error:
             raise ModelUnavailable(
-                f"cannot fetch the {self.name} from {self.source} ({shorten(str(error), 120)}). "
+                f"cannot fetch the {self.name} from {self.address} ({shorten(str(error), 120)}). "
                 f"Run `avlen models --fetch DIR` with a network, and set {FOLDER_VARIABLE}=DIR"
             ) from None
 
@@ -60,7 +65,8 @@ class PretrainedModel(ABC):
             for origin, target in zip(self._files(self.path()), self._files(copy), strict=True):
                 target.parent.mkdir(parents=True, exist_ok=True)
                 # A copy that was cut short must not pass for the model.
-                shutil.copyfile(origin, target.with_name(f"{target.name}.part")).replace(target)
+                with replacing(target) as scratch:
+                    shutil.copyfile(origin, scratch)
         return copy
 
     def _is_whole(self, path: Path) -> bool:
@@ -110,6 +116,11 @@ class FileModel(PretrainedModel):
 
     sha256: str
 
+    @property
+    def address(self) -> str:
+        """A mirror may stand in, as the checksum vouches for the file."""
+        return os.environ.get(f"AVLEN_{self.name.upper()}_URL") or self.source
+
     def _files(self, path: Path) -> list[Path]:
         return [path]
 
@@ -119,7 +130,7 @@ class FileModel(PretrainedModel):
         return path.is_file() and pooch.file_hash(str(path)) == self.sha256
 
     def _cached(self) -> Path | None:
-        return file if self._is_whole(file := self._cache() / self.entry) else None
+        return file if self._is_whole(file := cache_folder() / self.entry) else None
 
     def _fetch(self) -> Path:
         import pooch
@@ -127,14 +138,10 @@ class FileModel(PretrainedModel):
         download = pooch.HTTPDownloader(progressbar=True, timeout=(CONNECT_SECONDS, READ_SECONDS))
         pooch.get_logger().setLevel("WARNING")
         return Path(
-            pooch.retrieve(self.source, self.sha256, self.entry, self._cache(), downloader=download)
+            pooch.retrieve(
+                self.address, self.sha256, self.entry, cache_folder(), downloader=download
+            )
         )
-
-    @staticmethod
-    def _cache() -> Path:
-        import pooch
-
-        return Path(pooch.os_cache("avlen")) / "models"
 
 
 _TOKENIZER = "tokenizer_config.json", "special_tokens_map.json"

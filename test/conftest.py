@@ -13,6 +13,7 @@ from PIL import Image
 from avlen_core.agent import Checkpoint
 from avlen_core.cli import main
 from avlen_core.evaluation import trial
+from avlen_core.pretrained import TAGGER
 from avlen_core.sim.environment import Environment
 from avlen_core.sim.house import generate_house
 from avlen_core.sim.seeds import Stream, generator
@@ -26,9 +27,27 @@ os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"
 if worker := os.environ.get("PYTEST_XDIST_WORKER"):
     # No namespace keeps two simulators' /clock apart.
     os.environ["ROS_DOMAIN_ID"] = str(70 + int(worker.removeprefix("gw")))
+# No test fetches YAMNet, nor does a process that one starts: this is no address.
+os.environ["AVLEN_TAGGER_URL"] = "nowhere"
+SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
+if (SHARED_DATA / "models").is_dir():
+    os.environ.setdefault("AVLEN_MODELS", str(SHARED_DATA / "models"))
 torch.set_num_threads(1)
 settings.register_profile("seeded", derandomize=True, max_examples=30, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def yamnet():
+    """Its file."""
+    return TAGGER.local() or pytest.skip("needs YAMNet: run `avlen models tagger --fetch DIR`")
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    if not SHARED_DATA.is_dir():
+        pytest.skip("needs the public data sets, which are not a part of the project")
+    return SHARED_DATA
 
 
 @pytest.fixture

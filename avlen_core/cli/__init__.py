@@ -6,7 +6,16 @@ import sys
 from collections.abc import Sequence
 
 from avlen_core import __version__
-from avlen_core.cli import benchmarking, language, models, perception, scenes, timing, training
+from avlen_core.cli import (
+    benchmarking,
+    language,
+    models,
+    perception,
+    recognise,
+    scenes,
+    timing,
+    training,
+)
 from avlen_core.cli.parsing import Parser
 from avlen_core.cli.plugins import load_plugins
 from avlen_core.errors import UserError
@@ -17,7 +26,7 @@ def build_parser() -> Parser:
     parser = Parser(prog="avlen", description="Go to a sound, and ask for directions when lost.")
     parser.add_argument("--version", action="version", version=__version__)
     verbs = parser.add_subparsers(metavar="COMMAND", required=True)
-    for module in (benchmarking, timing, perception, language, training, scenes, models):
+    for module in (benchmarking, timing, perception, recognise, language, training, scenes, models):
         module.add_verbs(verbs)
     for add_verbs in load_plugins("avlen.verbs"):
         add_verbs(verbs)

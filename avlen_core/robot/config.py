@@ -16,13 +16,14 @@ from pydantic import (
     model_validator,
 )
 
-from avlen_core.categories import category_of
+from avlen_core.categories import UNKNOWN
 from avlen_core.choices import SPACINGS
 from avlen_core.config import Between, Config, expecting, one_of, parse
-from avlen_core.errors import UserError
+from avlen_core.errors import UserError, unknown_name
 from avlen_core.files import read_yaml
 from avlen_core.robot.geometry import Mounting
 from avlen_core.seams import DRIVER
+from avlen_core.sound_names import KNOWN_NAMES, category_of_sound, sound_key
 from avlen_core.types import Pose
 
 FORMAT = 1
@@ -147,32 +148,49 @@ class MotionConfig(ConfigGroup):
 
 class GuardConfig(ConfigGroup):
     guard: Annotated[str, _BLANK_IS_EMPTY] = ""
-    """Categories, with commas between, whose sound starts a search."""
+    """Categories or sounds, with commas between, that start a search."""
     guard_confidence: Annotated[float, Between(0, 1)] = 0.6
-    """How sure of the category it must be."""
+    """How sure of the sound it must be."""
 
     @field_validator("guard", mode="before")
     @classmethod
     def _joined(cls, value: Any) -> Any:
         return ", ".join(map(str, value)) if isinstance(value, list) else value
 
-    @model_validator(mode="after")
-    def _check_categories(self) -> GuardConfig:
-        self.guarded()
-        return self
+    def guard_names(self) -> list[str]:
+        return [sound_key(name) for name in self.guard.split(",") if name.strip()]
 
     def guarded(self) -> set[str]:
-        return {category_of(name) for name in self.guard.split(",") if name.strip()}
+        """The categories of those names."""
+        return {category_of_sound(name) or UNKNOWN for name in self.guard_names()}
 
 
 class RobotConfig(CameraConfig, AudioConfig, MotionConfig, GuardConfig):
+    taught: Annotated[str, _BLANK_IS_EMPTY] = ""
+    """Sounds to learn: a folder with a folder of about five clips for each."""
+
+    @model_validator(mode="after")
+    def _check_guard(self) -> RobotConfig:
+        if own := [name for name in self.guard_names() if not category_of_sound(name)]:
+            folder = Path(self.taught).expanduser()
+            if self.taught and not folder.is_dir():
+                raise UserError(f"{folder}: no such folder of sounds")
+            taught = [sound_key(x.name) for x in folder.iterdir()] if self.taught else []
+            if wrong := [name for name in own if name not in taught]:
+                raise unknown_name("category or sound", wrong[0], [*KNOWN_NAMES, *taught])
+        return self
+
     @classmethod
-    def read(cls, path: Path | str = "") -> RobotConfig:
-        """The template, with what the file at `path` changes."""
+    def read(cls, path: Path | str = "", taught: Path | str | None = None) -> RobotConfig:
+        """The template, with what the file at `path` changes. `taught` overrides the file's."""
         values: dict[str, Any] = {}
         for file in [TEMPLATE, Path(path).expanduser()] if path else [TEMPLATE]:
             values |= read_yaml(file, "robot's config", _LARGEST_FILE, FORMAT)
             values.pop("format", None)
+            if taught:
+                values["taught"] = str(Path(taught).expanduser().absolute())
+            elif values["taught"] and isinstance(values["taught"], str):
+                values["taught"] = str(file.absolute().parent / Path(values["taught"]).expanduser())
             try:
                 config = parse(cls, values)
             except UserError as error:

@@ -48,6 +48,7 @@ stall_timeout: 1.0
 depth_timeout: 1.0
 heartbeat_timeout: 1.0
 
-# Sounds that start a search by themselves, such as [door, person].
+# Sounds that start a search by themselves, such as [door, smoke_alarm] or a taught one.
 guard: []
 guard_confidence: 0.6
+taught: ""                  # a folder with about five clips in a folder for each sound of yours

@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import logging
 from collections import defaultdict
+from difflib import get_close_matches
 from functools import lru_cache
 from pathlib import Path
 from typing import Protocol
 
 import numpy as np
 
-from avlen_core.audio.resampling import read_audio, seconds_of
-from avlen_core.categories import CATEGORIES, SOUNDS_OF_OBJECT, category_of
-from avlen_core.errors import UserError
+from avlen_core.audio.clip_folders import clip_files
+from avlen_core.audio.resampling import read_audio
+from avlen_core.categories import CATEGORIES, SOUNDS_OF_OBJECT, UNKNOWN
+from avlen_core.errors import UserError, unknown_name
 from avlen_core.sim.audio.sound_recipes import RECIPES
 from avlen_core.sim.audio.synthesis import Synth, normalised
+from avlen_core.sound_names import KNOWN_NAMES, category_of_sound, sound_key
 from avlen_core.terminal import printable
 from avlen_core.types import Array
 
@@ -30,8 +33,7 @@ __all__ = [
 
 HEARD_VARIANTS = range(80)
 UNHEARD_VARIANTS = range(80, 100)
-_AUDIO_SUFFIXES = (".wav", ".flac", ".ogg", ".mp3", ".aif", ".aiff")
-_UNREAD_SUFFIXES = (".aac", ".amr", ".m4a", ".oga", ".opus", ".webm", ".wma")
+_SLIP = 0.75
 _MOST_HOURS = 24
 _log = logging.getLogger(__name__)
 
@@ -67,18 +69,14 @@ class RecordedSounds:
     """The audio files in `folder`/<object or sound name>/, mixed down to mono."""
 
     def __init__(self, folder: Path) -> None:
-        if not folder.is_dir():
-            raise UserError(f"{folder}: no such folder of sounds")
         self._clips: dict[str, list[Array]] = defaultdict(list)
-        for path in _audio_files(folder):
-            try:
-                category = category_of(path.parent.name)
-            except UserError as error:
-                raise UserError(f"{path.parent}: {error}") from None
+        files = clip_files(folder, _MOST_HOURS * 3600)
+        category = {sub: _category_of_folder(sub) for sub in sorted({x.parent for x in files})}
+        for path in files:
             clip = read_audio(path).mean(axis=0)
             if not clip.any():
                 raise UserError(f"{path} is silent")
-            self._clips[category].append(normalised(clip))
+            self._clips[category[path.parent]].append(normalised(clip))
         self.categories = tuple(self._clips)
 
     def draw(self, category: str, rng: np.random.Generator) -> Array:
@@ -86,28 +84,15 @@ class RecordedSounds:
         return clips[rng.integers(len(clips))]
 
 
-def _audio_files(folder: Path) -> list[Path]:
-    """It warns of those that it leaves out, as their owner would think that they are played."""
-    files, left_out = [], []
-    for path in sorted(path for depth in ("*", "*/*", "*/*/*") for path in folder.glob(depth)):
-        parts, suffix = path.relative_to(folder).parts, path.suffix.lower()
-        if any(part.startswith(".") for part in parts):
-            continue
-        if len(parts) == 2 and suffix in _AUDIO_SUFFIXES:
-            files.append(path)
-        elif suffix in _AUDIO_SUFFIXES + _UNREAD_SUFFIXES:
-            left_out.append(path)
-    wanted = "a sound is WAV, FLAC, Ogg, MP3 or AIFF, right in its category's folder"
-    if not files:
-        cause = f". {left_out[0]} does not count: {wanted}" if left_out else ""
-        raise UserError(f"{folder} has no audio in category folders, such as dog/bark.wav{cause}")
-    if left_out:
-        _log.warning(
-            "Left out %d files, such as %s: %s.", len(left_out), printable(str(left_out[0])), wanted
-        )
-    if sum(map(seconds_of, files)) > _MOST_HOURS * 3600:
-        raise UserError(f"{folder} is over the limit of {_MOST_HOURS} hours of sound")
-    return files
+def _category_of_folder(folder: Path) -> str:
+    """A name of the user's own is `unknown`, unless it is so near a known one as to be a slip."""
+    if category := category_of_sound(folder.name):
+        return category
+    if get_close_matches(sound_key(folder.name), KNOWN_NAMES, cutoff=_SLIP):
+        error = unknown_name("category", folder.name, KNOWN_NAMES)
+        raise UserError(f"{folder}: {error} If not, put its clips in `{UNKNOWN}`")
+    _log.warning("%s is no known sound, so it needs no object.", printable(str(folder)))
+    return UNKNOWN
 
 
 class MixedSounds:

@@ -4,29 +4,29 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from avlen_core.agent.perception.guard import Guard
 from avlen_core.agent.perception.pipeline import Perception
-from avlen_core.agent.perception.recordings import sound_category
 from avlen_core.audio.noise_floor import NoiseFloor
 from avlen_core.errors import UserError
 from avlen_core.robot.streams import AUDIO, Streams
 from avlen_core.types import Array
 
 LISTEN_EVERY = 0.4
-_CALM_SECONDS = 3.0
 
 
 class AudioMonitor:
-    """`alarm(category, audio)` is called for a sound that the settings guard against."""
+    """`alarm(name, audio)` is called for a sound that the settings guard against."""
 
     def __init__(self, streams: Streams, alarm: Callable[[str, Array], None]) -> None:
         self._streams, self._alarm = streams, alarm
         self._floor = NoiseFloor(streams.ears, streams.settings.quiet_db)
         self._heard_stamp = -1
-        self._calm_for = _CALM_SECONDS
+        settings = streams.settings
+        self._guard = Guard(settings.guard_names(), settings.guard_confidence)
 
     def gated(self, audio: Array) -> Array:
         """A second of a search, made silent if it holds only the room's noise."""
-        self._calm_for = 0.0
+        self._guard.disarm()
         if not self._streams.settings.track_noise:
             return audio
         self._floor.track(audio)
@@ -45,15 +45,7 @@ class AudioMonitor:
             # The diagnostics name it, and so will the next search.
             return
         self._floor.track(audio, elapsed)
-        if not (perception and settings.guard):
-            return
-        category, chance = "", 0.0
-        if self._floor.hears(audio):
-            category, chance = sound_category(audio, streams.ears, perception)
-        if category not in settings.guarded() or chance < settings.guard_confidence:
-            self._calm_for += elapsed
-            return
-        # A tap that still runs when the robot has found it must not set it off again.
-        armed, self._calm_for = self._calm_for >= _CALM_SECONDS, 0.0
-        if armed:
-            self._alarm(category, audio)
+        if perception and settings.guard:
+            heard = audio if self._floor.hears(audio) else None
+            if name := self._guard.listen(heard, elapsed, streams.ears, perception):
+                self._alarm(name, audio)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,7 +10,12 @@ import numpy as np
 
 from avlen_core.agent.inference.runtime import Runner
 from avlen_core.agent.inference.tensors import stacked
-from avlen_core.agent.perception.hearing import AUDIBLE_FROM, HearingModel, SoundEstimate
+from avlen_core.agent.perception.hearing import (
+    AUDIBLE_FROM,
+    HearingModel,
+    NamingHearing,
+    SoundEstimate,
+)
 from avlen_core.agent.perception.sight import SIZE, SightModel, View
 from avlen_core.agent.perception.sound_localiser import (
     BEARINGS,
@@ -19,9 +24,12 @@ from avlen_core.agent.perception.sound_localiser import (
     localiser_inputs,
 )
 from avlen_core.agent.target import Target
-from avlen_core.categories import CATEGORIES, LABELS
+from avlen_core.categories import CATEGORIES, LABELS, UNKNOWN
 from avlen_core.errors import UserError
+from avlen_core.sound_names import OTHER, category_of_sound, sound_key
 from avlen_core.types import Array, Camera, Ears, Frame
+
+_POSSIBLE_FROM = 0.03
 
 
 @dataclass(frozen=True)
@@ -33,13 +41,31 @@ class Perception:
     localiser: SoundLocaliser
     run: Runner
 
+    @property
+    def sounds(self) -> Mapping[str, str]:
+        """The category of each sound that the hearing names itself."""
+        return self.hearing.sounds if isinstance(self.hearing, NamingHearing) else {}
+
     def sound_target(self, name: str) -> Target | None:
-        """The target, if `name` is a sound that the hearing names itself."""
-        return None
+        """The target, if `name` is a sound that the hearing names itself.
+
+        A hearing that names none takes a sound for its category. It refuses one that has no
+        object, as it would go to any sound for it.
+        """
+        key, category = sound_key(name), category_of_sound(name)
+        if key in CATEGORIES:
+            return None
+        if key in self.sounds and key != OTHER:
+            return Target(self.sounds[key], key)
+        if category == UNKNOWN and key != OTHER:
+            raise UserError(f"this hearing cannot tell {key} from other sounds: choose `tagger`")
+        return Target(category) if category else None
 
     def teach(self, folder: Path) -> None:
         """Learn a sound from each subfolder's clips."""
-        raise UserError("this hearing cannot be taught: choose `tagger`")
+        if not isinstance(self.hearing, NamingHearing):
+            raise UserError("this hearing cannot be taught: choose `tagger`")
+        self.hearing.teach(folder)
 
     def look(self, frames: Sequence[Frame], cameras: Sequence[Camera]) -> list[View]:
         """One view for each frame. The map's kernels would read past labels of another shape."""
@@ -51,15 +77,32 @@ class Perception:
     def hear(
         self, audio: Sequence[Array], ears: Sequence[Ears], targets: Sequence[str | None]
     ) -> list[SoundEstimate]:
-        """One estimate for each (2, 16000) waveform. A target is the category to listen for."""
-        batch = stacked([localiser_inputs(*row) for row in zip(audio, ears, targets, strict=True)])
+        """One estimate for each (2, 16000) waveform.
+
+        A target is the category to listen for, or one of `sounds`. A second that is plainly not
+        that sound counts as silence.
+        """
+        sought = [None if name in (None, *CATEGORIES) else name for name in targets]
+        told = [self._told(name) if name else x for name, x in zip(sought, targets, strict=True)]
+        batch = stacked([localiser_inputs(*row) for row in zip(audio, ears, told, strict=True)])
         audible, arrival, location, path = self.run(self.localiser, batch)
         category = np.full((len(audible), len(CATEGORIES)), 1 / len(CATEGORIES), "f4")
-        if heard := np.flatnonzero(audible >= AUDIBLE_FROM).tolist():
+        for k, name in enumerate(sought):
+            if name and audible[k] >= AUDIBLE_FROM and isinstance(self.hearing, NamingHearing):
+                [tags] = self.hearing.tag([audio[k]])
+                if tags.sounds[name] >= _POSSIBLE_FROM:
+                    category[k] = tags.category
+                else:
+                    audible[k] = 0
+        if heard := [k for k in np.flatnonzero(audible >= AUDIBLE_FROM) if not sought[k]]:
             category[heard] = self._classified([audio[k] for k in heard], batch["level"][heard])
         location = location.reshape(len(audible), BEARINGS, len(RANGES))
         rows = zip(audible, category, arrival, location, path, strict=True)
         return [SoundEstimate(*row) for row in rows]
+
+    def _told(self, sound: str) -> str | None:
+        """What the localiser is to pick out. It knows only the sounds of objects."""
+        return None if self.sounds[sound] == UNKNOWN else self.sounds[sound]
 
     def _classified(self, audio: Sequence[Array], levels: Array) -> Array:
         """Logits, or one row for all, would broadcast into a confident and wrong belief."""

@@ -1,0 +1,40 @@
+"""A user's recordings, kept as a folder of clips for each sound."""
+
+import logging
+from pathlib import Path
+
+from avlen_core.audio.resampling import seconds_of
+from avlen_core.errors import UserError
+from avlen_core.terminal import printable
+
+_AUDIO_SUFFIXES = (".wav", ".flac", ".ogg", ".mp3", ".aif", ".aiff")
+_UNREAD_SUFFIXES = (".aac", ".amr", ".m4a", ".oga", ".opus", ".webm", ".wma")
+_log = logging.getLogger(__name__)
+
+
+def clip_files(folder: Path, most_seconds: float) -> list[Path]:
+    """It warns of those that it leaves out, as their owner would think that they are used."""
+    if not folder.is_dir():
+        raise UserError(f"{folder}: no such folder of sounds")
+    files, left_out = [], []
+    for path in sorted(path for depth in ("*", "*/*", "*/*/*") for path in folder.glob(depth)):
+        parts, suffix = path.relative_to(folder).parts, path.suffix.lower()
+        if any(part.startswith(".") for part in parts):
+            continue
+        if len(parts) == 2 and suffix in _AUDIO_SUFFIXES:
+            files.append(path)
+        elif suffix in _AUDIO_SUFFIXES + _UNREAD_SUFFIXES:
+            left_out.append(path)
+    wanted = "a sound is WAV, FLAC, Ogg, MP3 or AIFF, right in its category's folder"
+    if not files:
+        cause = f". {left_out[0]} does not count: {wanted}" if left_out else ""
+        raise UserError(f"{folder} has no audio in category folders, such as dog/bark.wav{cause}")
+    if left_out:
+        _log.warning(
+            "Left out %d files, such as %s: %s.", len(left_out), printable(str(left_out[0])), wanted
+        )
+    if sum(map(seconds_of, files)) > most_seconds:
+        hours, minutes = divmod(round(most_seconds / 60), 60)
+        limit = f"{hours} hours" if hours else f"{minutes} minutes"
+        raise UserError(f"{folder} is over the limit of {limit} of sound")
+    return files
