@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from copy import copy
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,10 +17,13 @@ from avlen_core.agent.language.text_encoders import check_instruction
 from avlen_core.agent.mapping import FloorPlan
 from avlen_core.agent.model import PolicyOutput, Viewer
 from avlen_core.agent.options import DemonstrationOption, Option, OptionPolicy
+from avlen_core.agent.perception.detector import Detection, DetectorSight
+from avlen_core.agent.perception.detector.lookout import Lookout
 from avlen_core.agent.search import Search
 from avlen_core.agent.target import Target
 from avlen_core.agent.triggers import TRIGGERS
 from avlen_core.agent.validation import check_observation, check_rig
+from avlen_core.categories import category_of, category_of_label
 from avlen_core.choices import TRIGGER_NAMES
 from avlen_core.errors import UserError, unknown_name
 from avlen_core.seams import HEARING, SIGHT
@@ -75,6 +79,9 @@ class Agent:
             raise UserError("this checkpoint has no learned trigger: choose a fixed one")
         self.model, self._tuned = checkpoint.model, tuned
         self.perception = self.model.perception(sight, hearing, tuned)
+        self.realtime = False
+        """Whether later searches leave the detector to a thread, and go on without waiting."""
+        self._lookout: Lookout | None = None
         self.reset()
 
     @classmethod
@@ -96,11 +103,18 @@ class Agent:
         budget: int = QUERY_BUDGET,
         seed: int = 0,
     ) -> None:
-        """Begin a search. `category` names the target, as an object or as its sound."""
+        """Begin a search. `category` names the target, as an object or as its sound.
+
+        With the detector it may be any thing's name, such as `the red armchair`.
+        """
         check_rig(rig := rig or Rig())
         target = self.target(category)
         self._search = self.model.begin(rig, target.category, budget)
         self._search.target, self._search.tuned = target, self._tuned
+        self.close()
+        detector = self._detector
+        self._lookout = detector and detector.begin(rig.camera, target.thing, self.realtime)
+        self._search.lookout = self._lookout
         # Separate streams: with one seed, πg acts alike under every trigger until the first query.
         self._rng, self._trigger_rng = np.random.default_rng(seed).spawn(2)
         make_trigger = TRIGGERS.get(self.trigger)
@@ -115,7 +129,34 @@ class Agent:
         """What a search for `name` looks for. A name that no sense knows raises `UserError`."""
         if name and self.perception and (sound := self.perception.sound_target(name)):
             return sound
-        return Target(self.model.target(name))
+        if not (name and (detector := self._detector)):
+            return Target(self.model.target(name))
+        thing = detector.check_name(name)
+        if self.perception and (sound := self.perception.sound_target(thing)):
+            return sound
+        with suppress(UserError):
+            return Target(category_of_label(thing) or category_of(thing))
+        return Target(thing=thing)
+
+    def close(self) -> None:
+        """End the detector's thread, if there is one. A later `reset` starts another."""
+        if self._lookout:
+            self._lookout.close()
+
+    @property
+    def picture_size(self) -> int | None:
+        """The least width in pixels that its sight wants, if that is more than the benchmark's."""
+        return getattr(self.perception and self.perception.sight, "picture_size", None)
+
+    @property
+    def detections(self) -> list[Detection]:
+        """The boxes that came in this step. With `realtime` they are of an earlier picture."""
+        return self._lookout.detections if self._lookout else []
+
+    @property
+    def _detector(self) -> DetectorSight | None:
+        sight = self.perception and self.perception.sight
+        return sight if isinstance(sight, DetectorSight) else None
 
     def teach(self, folder: Path | str) -> None:
         """Learn a sound from the clips in each subfolder, whose name then works as a target."""

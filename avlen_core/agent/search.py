@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass, field
-from typing import Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 import numpy as np
 
@@ -13,6 +13,9 @@ from avlen_core.agent.options import OptionPolicy
 from avlen_core.agent.target import Target
 from avlen_core.agent.triggers import TriggerInput
 from avlen_core.types import ANSWER_STEPS, Action, Array, Pose, Rig
+
+if TYPE_CHECKING:
+    from avlen_core.agent.perception.detector.lookout import Lookout
 
 _TICKS = 2**16
 MemoryT = TypeVar("MemoryT", bound=Memory)
@@ -31,6 +34,8 @@ class Search(Generic[MemoryT]):
         self.rig, self.category, self.budget = rig, category, budget
         self.target = Target(category)
         self.memory = memory
+        self.lookout: Lookout | None = None
+        """The detector's work for this search, if that is the sight."""
         self.query_steps: list[int] = []
         self.origin: Pose | None = None
         self._option: _RunningOption | None = None

@@ -19,6 +19,7 @@ from avlen_core.agent.language.landmarks import (
     SURROUNDINGS,
     Anchors,
 )
+from avlen_core.agent.language.open_names import OpenNames
 from avlen_core.categories import DOORWAY, LANDMARKS
 from avlen_core.types import Action
 
@@ -133,10 +134,12 @@ class LanguageOption:
     """πl carrying out one instruction, given as the text encoder's (tokens, width) features."""
 
     @torch.no_grad()
-    def __init__(self, follower: Follower, words: Tensor, memory: MapMemory) -> None:
-        self._follower, self._memory = follower, memory
+    def __init__(
+        self, follower: Follower, words: Tensor, memory: MapMemory, names: OpenNames | None = None
+    ) -> None:
+        self._follower, self._memory, self._names = follower, memory, names or OpenNames("")
         self._reading = follower.read([words])
-        self._anchors = Anchors(memory.ego_grid, follower.sides)
+        self._anchors = self._anchored()
         self._last: Action | None = None
         self.refusal = ""
 
@@ -144,10 +147,14 @@ class LanguageOption:
     def next_action(self) -> Action | None:
         reply, meant, unseen, reading = self._step()
         if self._last is None and unseen:
-            self._anchors = Anchors(self._memory.ego_grid, self._follower.sides, named=meant)
+            self._anchors = self._anchored(meant)
             reply, meant, unseen, reading = self._step()
         self._reading = reading
-        if self._last is None and unseen:
+        lost = meant < NO_LANDMARK or reply == Reply.NOT_UNDERSTOOD
+        if self._last is None and self._names.unseen and lost:
+            reply = Reply.NOT_UNDERSTOOD
+            self.refusal = f"I have not seen any {self._names.unseen} yet"
+        elif self._last is None and unseen:
             # πl would guess that the thing is ahead, but the robot must not set off on a guess.
             reply = Reply.NOT_UNDERSTOOD
             self.refusal = f"I have not seen any {LANDMARKS[meant].replace('_', ' ')} yet"
@@ -157,6 +164,9 @@ class LanguageOption:
             self.refusal = "I found no direction in that"
         self._last = None if reply in (Reply.DONE, Reply.NOT_UNDERSTOOD) else Action(reply)
         return self._last
+
+    def _anchored(self, named: int | None = None) -> Anchors:
+        return Anchors(self._memory.ego_grid, self._follower.sides, named, self._names.borrowed)
 
     def _step(self) -> tuple[Reply, int, bool, Reading]:
         """The reply, the landmark meant, whether that is not on the map, and πl's next state."""

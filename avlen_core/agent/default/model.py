@@ -16,17 +16,19 @@ from avlen_core.agent.default.sizes import DefaultSizes
 from avlen_core.agent.inference.runtime import runner
 from avlen_core.agent.inference.tensors import stacked
 from avlen_core.agent.language.landmarks import Anchors
+from avlen_core.agent.language.open_names import OpenNames, resolve_names
 from avlen_core.agent.mapping import FloorPlan
 from avlen_core.agent.mapping.ego_grid import FORWARD, LEFT
 from avlen_core.agent.model import SPEAKER_NETWORKS, Model, PolicyOutput, Viewer
 from avlen_core.agent.perception.pipeline import Perception
+from avlen_core.agent.perception.sight import View
 from avlen_core.agent.perception.sound_classifier import SoundClassifier
 from avlen_core.agent.perception.sound_localiser import SoundLocaliser
 from avlen_core.agent.search import Search
 from avlen_core.agent.triggers import TriggerInput
 from avlen_core.config import parse
 from avlen_core.seams import HEARING, SIGHT
-from avlen_core.types import Array, Observation, Pose, Rig
+from avlen_core.types import Array, Frame, Observation, Pose, Rig
 
 _PLACES_IN_BELIEF = 40
 
@@ -65,11 +67,13 @@ class DefaultModel(Model[MapMemory]):
     ) -> None:
         frames, audio, odometry = zip(*observations, strict=True)
         perception, rigs = perception or self.perception(), [search.rig for search in searches]
-        views = perception.look(frames, [rig.camera for rig in rigs])
+        views = _views(searches, frames, perception)
         targets = [search.target.sound or search.category for search in searches]
         sounds = perception.hear(audio, [rig.ears for rig in rigs], targets)
         for search, view, heard, pose in zip(searches, views, sounds, odometry, strict=True):
             search.memory.see(view, search.own_pose(pose))
+            if search.lookout:
+                search.lookout.update(search.memory.map, search.memory.pose)
             search.memory.hear(heard)
 
     def run_policy(self, searches: Sequence[Search[MapMemory]]) -> list[PolicyOutput]:
@@ -87,6 +91,8 @@ class DefaultModel(Model[MapMemory]):
         )
         best = likely[np.argsort(-chances[likely], kind="stable")[:_PLACES_IN_BELIEF]]
         places = np.stack(odometry.to_world(FORWARD.ravel()[best], LEFT.ravel()[best]), axis=1)
+        if name := search.target.sound or search.target.thing:
+            return Belief(places, chances[best], name, 1.0)
         return Belief.of(places, chances[best], search.memory.sound.category)
 
     def asker_inputs(
@@ -103,7 +109,10 @@ class DefaultModel(Model[MapMemory]):
         return bool(rng.random() < chances[0])
 
     def language_option(self, search: Search[MapMemory], text: str) -> LanguageOption:
-        return LanguageOption(self.follower, self.text_encoder([text])[0], search.memory)
+        memory, names = search.memory, OpenNames(text)
+        if lookout := search.lookout:
+            names = resolve_names(text, lambda name: lookout.locate(name, memory.map))
+        return LanguageOption(self.follower, self.text_encoder([names.text])[0], memory, names)
 
     def viewer(self, search: Search[MapMemory]) -> Viewer:
         anchors = Anchors(search.memory.ego_grid, sides=True)
@@ -114,3 +123,12 @@ class DefaultModel(Model[MapMemory]):
 
     def floor_plan(self, search: Search[MapMemory]) -> FloorPlan:
         return search.memory.map.floor_plan()
+
+
+def _views(
+    searches: Sequence[Search[MapMemory]], frames: Sequence[Frame], perception: Perception
+) -> list[View]:
+    lookouts = [search.lookout for search in searches if search.lookout]
+    if lookouts:
+        return [lookout.look(frame) for lookout, frame in zip(lookouts, frames, strict=True)]
+    return perception.look(frames, [search.rig.camera for search in searches])

@@ -79,8 +79,13 @@ def geometry_planes(grid: EgoGrid, visits: Array) -> GeometryPlanes:
 
 
 def thing_planes(grid: EgoGrid, category: Array) -> ThingPlanes:
-    """`category` is the sound's probability of each of CATEGORIES."""
+    """`category` is the sound's probability of each of CATEGORIES.
+
+    If the map has a `sought` thing, that is the match.
+    """
     rows, scores = _score_things(grid.map.things.rows, category, PIXELS, VOTES, DOORWAY)
+    if grid.map.sought is not None:
+        rows, scores = _with_sought(rows, scores, grid.map.sought)
     planes = _spread_scores(scores, *grid.places_near(rows), _REACHES, SIDE * SIDE)
     return ThingPlanes(*planes.reshape(-1, SIDE, SIDE))
 
@@ -92,6 +97,15 @@ def advice_planes(grid: EgoGrid, advice: Iterable[Advice]) -> AdvicePlanes:
         last = np.tanh((before[grid.place(*end)] + after - before) / 2)
         total += last
     return AdvicePlanes(total, last)
+
+
+def _with_sought(rows: Array, scores: Array, sought: Array) -> tuple[Array, Array]:
+    every = np.zeros((len(sought), scores.shape[1]))
+    every[rows] = scores
+    sought = np.where(sought > _MIN_SHARE_OF_VOTES, sought, 0)
+    every[:, _MATCH], every[:, _OBJECT] = np.sqrt(sought), np.maximum(every[:, _OBJECT], sought)
+    rows = np.flatnonzero(every.any(axis=1))
+    return rows, every[rows]
 
 
 @njit(cache=True, fastmath=True, error_model="numpy")

@@ -6,7 +6,7 @@ import hashlib
 import io
 import os
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -25,21 +25,26 @@ _DIGEST_BYTES = 32
 
 def graph_of(network: nn.Module, batch: Mapping[str, Array]) -> bytes:
     """The network's `infer`, with its weights, for batches of this shape."""
-    path = cache_folder() / "graphs" / _fingerprint(network, batch)
+    return cached("graphs", _fingerprint(network, batch), lambda: _traced(network, batch))
+
+
+def cached(folder: str, name: str, make: Callable[[], bytes], kept: int = _KEPT) -> bytes:
+    """What `make` gives. The `folder` of the user's cache holds the `kept` that were used last."""
+    path = cache_folder() / folder / name
     # A file starts with its checksum, so one that is damaged, or half written, is passed over.
     with suppress(OSError):
         stored = path.read_bytes()
-        if hashlib.sha256(graph := stored[_DIGEST_BYTES:]).digest() == stored[:_DIGEST_BYTES]:
+        if hashlib.sha256(content := stored[_DIGEST_BYTES:]).digest() == stored[:_DIGEST_BYTES]:
             os.utime(path)
-            return graph
-    graph = _traced(network, batch)
+            return content
+    content = make()
     # A robot's disk may be read-only.
     with suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(hashlib.sha256(graph).digest() + graph)
-        for oldest in sorted(path.parent.iterdir(), key=os.path.getmtime)[:-_KEPT]:
+        path.write_bytes(hashlib.sha256(content).digest() + content)
+        for oldest in sorted(path.parent.iterdir(), key=os.path.getmtime)[:-kept]:
             oldest.unlink()
-    return graph
+    return content
 
 
 def source_files() -> list[Path]:

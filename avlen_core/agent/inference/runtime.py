@@ -44,6 +44,17 @@ def runner(tuned: bool) -> Runner:
     return run_tuned if tuned else run_plain
 
 
+def cpu_session(graph: bytes) -> Any:
+    """An ONNX Runtime session on one core."""
+    # Its official builds report to their maker, unless this is set before they load.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads, options.log_severity_level = 1, 3
+    return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+
+
 class _Graph(NamedTuple):
     session: Any
     weights: list[Tensor]
@@ -62,16 +73,8 @@ def _session(network: nn.Module, batch: Mapping[str, Array]) -> Any:
     """None where PyTorch has to run the network."""
     if device_of(network).type != "cpu":
         return None
-    # Its official builds report to their maker, unless this is set before they load.
-    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-    import onnxruntime
-
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads, options.log_severity_level = 1, 3
     try:
-        return onnxruntime.InferenceSession(
-            graph_of(network, batch), options, ["CPUExecutionProvider"]
-        )
+        return cpu_session(graph_of(network, batch))
     except Exception as error:
         # PyTorch means to retire this exporter. That must cost a robot speed, and nothing else.
         cause = str(error).partition("\n")[0]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -78,16 +79,23 @@ class Anchors:
     the robot turns to look, and the latest takes its place.
 
     To be told of a thing is evidence that it is there, so less is asked of the `named` label.
+    `borrowed` is that of `OpenNames`.
     """
 
-    def __init__(self, ego_grid: EgoGrid, sides: bool = False, named: int | None = None) -> None:
-        self._named = named
-        self._first = self._latest = _choose(ego_grid, named=named)
-        self._beside = [_choose(ego_grid, side) for side in SIDES if sides]
+    def __init__(
+        self,
+        ego_grid: EgoGrid,
+        sides: bool = False,
+        named: int | None = None,
+        borrowed: Mapping[int, Array] | None = None,
+    ) -> None:
+        self._named, self._borrowed = named, borrowed or {}
+        self._first = self._latest = _choose(ego_grid, self._borrowed, named=named)
+        self._beside = [_choose(ego_grid, self._borrowed, side) for side in SIDES if sides]
 
     def follower_inputs(self, ego_grid: EgoGrid, last_action: Action | None) -> dict[str, Array]:
         if last_action in SIDES:
-            self._latest = _choose(ego_grid, named=self._named)
+            self._latest = _choose(ego_grid, self._borrowed, named=self._named)
         known: dict[tuple[bytes, bool], Array] = {}
         first, latest, *beside = (
             _describe(chosen, ego_grid, known)
@@ -101,10 +109,16 @@ class Anchors:
 
 
 def _choose(
-    ego_grid: EgoGrid, side: Action | None = None, named: int | None = None
+    ego_grid: EgoGrid,
+    borrowed: Mapping[int, Array],
+    side: Action | None = None,
+    named: int | None = None,
 ) -> dict[int, tuple[Array, bool]]:
     """By label: rows of the map's things, and whether they are in view."""
     scores, things = ego_grid.map.thing_scores(), ego_grid.map.things
+    for label, lent in borrowed.items():
+        scores[lent[: len(scores)] > 0] = 0
+        scores[:, label] = lent[: len(scores)]
     forward, left = ego_grid.pose.to_local(*things.centres.T)
     best, confidence = scores.argmax(axis=1), scores.max(axis=1, initial=0)
     if side:

@@ -74,6 +74,15 @@ def row_at(cells: SparseGrid, x: float, y: float, create: bool) -> int:
 
 
 @_kernel
+def rows_at(cells: SparseGrid, points: Array) -> Array:
+    """The row for each of (N, 2) points, which is made if need be."""
+    rows = np.empty(len(points), np.int64)
+    for k in range(len(points)):
+        rows[k] = row_at(cells, points[k, 0], points[k, 1], True)
+    return rows
+
+
+@_kernel
 def _find_row(row_of: Array, keys: Array, size: float, x: float, y: float) -> int:
     """`row_at` that never creates. Bare arrays spare inner loops the tuple's reference counts."""
     i, j = math.floor(x / size + 0.5), math.floor(y / size + 0.5)

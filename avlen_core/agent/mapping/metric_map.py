@@ -10,15 +10,26 @@ from typing import NamedTuple
 import numpy as np
 
 from avlen_core.agent.mapping import map_kernels
-from avlen_core.agent.mapping.map_kernels import BUMPED, PIXELS, STRENGTH, VOTES, row_at
+from avlen_core.agent.mapping.map_kernels import (
+    BUMPED,
+    LAST_SEEN,
+    PIXELS,
+    STRENGTH,
+    VOTES,
+    X0,
+    Y1,
+    row_at,
+)
 from avlen_core.agent.mapping.sparse_grid import SparseGrid
 from avlen_core.agent.perception.sight import MAX_DEPTH, SIZE, View
-from avlen_core.categories import FLOOR, LANDMARKS, WALL
+from avlen_core.categories import DOORWAY, FLOOR, LANDMARKS, WALL
 from avlen_core.types import Array, Camera, Pose
 
 _MIN_SOLID_STRENGTH = 2
 """A single pixel may be noise."""
 _BUMP_AHEAD_METRES = 0.5
+_PIXELS_OF_A_SCORE = 19
+"""A score that is set counts as this many pixels, as of a thing that was seen well."""
 _UNSEEN, _FREE, _OCCUPIED = -1, 0, 100
 
 
@@ -38,6 +49,8 @@ class MetricMap:
         self.seen = SparseGrid.empty(size=0.5, capacity=8_192, columns=1)
         """How well each place was seen: 1 from close by, 0 from the limit of depth."""
         self.things = SparseGrid.empty(size=0.25, capacity=4_096, columns=VOTES + len(LANDMARKS))
+        self.sought: Array | None = None
+        """In a search for a thing by its name: how well each row of `things` matches, 0 to 1."""
         self.views = 0
 
     def add_view(self, view: View, pose: Pose, camera: Camera) -> None:
@@ -54,6 +67,30 @@ class MetricMap:
         map_kernels.add_things(
             self.things, *pixels, view.labels, (WALL, FLOOR), MAX_DEPTH, self.views
         )
+
+    def rows_of(self, boxes: Array) -> Array:
+        """The rows of `things` for (N, 4) boxes x0, y0, x1, y1, each of which is within a cell."""
+        rows = map_kernels.rows_at(self.things, (boxes[:, :2] + boxes[:, 2:]).astype(float) / 2)
+        new = self.things.values[rows, PIXELS] == 0
+        self.things.values[rows[new], X0 : Y1 + 1] = boxes[new]
+        return rows
+
+    def set_objects(self, boxes: Array, scores: Array) -> None:
+        """Put (N, OBJECTS) scores in place of the votes of these cells. Doorways keep theirs."""
+        rows, values = self.rows_of(boxes), self.things.values
+        doorway = values[rows, VOTES + DOORWAY] / (values[rows, PIXELS] + 1)
+        shares = np.c_[scores, np.minimum(doorway, 1 - scores.sum(axis=1))]
+        values[rows, X0 : Y1 + 1], values[rows, PIXELS] = boxes, _PIXELS_OF_A_SCORE
+        values[rows, VOTES:] = shares * (_PIXELS_OF_A_SCORE + 1)
+
+    def note_in_view(self, boxes: Array) -> None:
+        self.things.values[self.rows_of(boxes), LAST_SEEN] = self.views
+
+    def spread(self, boxes: Array, scores: Array) -> Array:
+        """A score for every row that `things` can have, from those of some cells."""
+        spread = np.zeros(len(self.things.values), "f4")
+        spread[self.rows_of(boxes)] = scores
+        return spread
 
     def add_bump(self, pose: Pose) -> None:
         """Mark the way ahead as closed by something that the camera did not show."""

@@ -1,0 +1,129 @@
+"""From boxes to pixels: the depth says which part of a box is the thing, and if it can be one."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from avlen_core.agent.perception.detector.proposals import Proposals
+from avlen_core.agent.perception.detector.queries import distinct
+from avlen_core.agent.perception.detector.surfaces import is_floor, is_valid
+from avlen_core.agent.perception.detector.vocabulary import KINDS, LABEL_OF_NAME, NAMES
+from avlen_core.agent.perception.sight import SIZE, Picture
+from avlen_core.categories import OBJECTS
+from avlen_core.types import Array, Camera
+
+LEAST_SCORE = 0.04
+_SURE_SCORE = 0.35
+_DOOR = OBJECTS.index("door")
+_SIZES = np.array([kind.size for kind in KINDS.values()])
+_LOWEST = np.array([kind.lowest for kind in KINDS.values()])
+_IS_NAME_OF = np.array([LABEL_OF_NAME.get(name, -1) for name in NAMES]) == np.c_[: len(OBJECTS)]
+_EDGE = 0.02
+_LEAST_THICKNESS, _MOST_THICKNESS = 0.15, 1.0
+_FLATNESS = 0.04
+
+
+class _Solid(NamedTuple):
+    pixels: Array
+    """(64, 64) mask."""
+    size: float
+    """Metres along the longer side of its box."""
+    bottom: float
+    """Metres above the floor. It is 0 if the picture cuts it off."""
+    whole: bool
+    flat: bool
+
+
+class Masker:
+    """Gives evidence from 0 to 1 for each pixel of one picture."""
+
+    def __init__(self, picture: Picture, camera: Camera, walls: Array) -> None:
+        self._picture, self._walls = picture, walls
+        self._camera = camera.resized(SIZE, SIZE)
+        self._raised = is_valid(picture) & ~is_floor(picture)
+
+    def landmarks(self, proposals: Proposals, scores: Array) -> Array:
+        """(64, 64, OBJECTS), from the proposals' scores for NAMES."""
+        evidence = np.zeros((SIZE, SIZE, len(OBJECTS)), "f4")
+        by_label = (scores[:, None] * _IS_NAME_OF).max(axis=2)
+        others = scores[:, ~_IS_NAME_OF.any(axis=0)].max(axis=1)
+        for k in distinct(proposals.boxes, scores.max(axis=1), LEAST_SCORE):
+            if by_label[k].max() >= LEAST_SCORE and (solid := self._solid(proposals.boxes[k])):
+                possible = by_label[k] * _fits(solid)
+                weights = _evidence(possible, max(possible.max(), others[k]))
+                evidence[solid.pixels] = np.maximum(evidence[solid.pixels], weights)
+        return evidence
+
+    def named(self, proposals: Proposals, scores: Array, rivals: Array) -> Array:
+        """(64, 64, 1), from each proposal's score for a name, and its best for any of NAMES."""
+        evidence = np.zeros((SIZE, SIZE, 1), "f4")
+        for k in distinct(proposals.boxes, scores, LEAST_SCORE):
+            if solid := self._solid(proposals.boxes[k]):
+                weight = _evidence(scores[k], max(scores[k], rivals[k]))
+                evidence[solid.pixels] = np.maximum(evidence[solid.pixels], weight)
+        return evidence
+
+    def _solid(self, box: Array) -> _Solid | None:
+        """None where the depth shows only floor, or nothing."""
+        depth, inside = self._picture.depth, _pixels_of(box) & self._raised
+        # Between a table's legs there is wall, and a picture is nothing but wall.
+        if (inside & ~self._walls).sum() > 0.25 * inside.sum():
+            inside &= ~self._walls
+        middle = _pixels_of((3 * box + box[[2, 3, 0, 1]]) / 4) & inside
+        if not inside.any():
+            return None
+        distance = np.quantile(depth[middle if middle.any() else inside], 0.4, method="lower")
+        focal = np.array([self._camera.fx, self._camera.fy])
+        width, height = (box[2:] - box[:2]) * SIZE / focal * distance
+        thickness = np.clip(0.6 * width, _LEAST_THICKNESS, _MOST_THICKNESS)
+        pixels = inside & (np.abs(depth - distance) <= thickness)
+        span = np.hypot(*np.ptp(self._picture.points[:2, pixels], axis=1))
+        bottom = 0.0 if box[3] > 1 - _EDGE else self._picture.points[2, pixels].min()
+        whole = box[:2].min() > _EDGE and box[2:].max() < 1 - _EDGE
+        # Seen edge-on a thing is longer than its box, but the mask may have caught more than it.
+        size = max(height, width, min(span, 2 * width))
+        return _Solid(pixels, size, bottom, whole, self._is_flat(box))
+
+    def _is_flat(self, box: Array) -> bool:
+        """On an upright plane, 1 / depth is linear along a row and alike in each."""
+        middle = _pixels_of((7 * box + box[[2, 3, 0, 1]]) / 8) & (self._picture.depth > 0)
+        rows, columns = np.nonzero(middle)
+        if len(rows) < 6:
+            return False
+        nearness = 1 / self._picture.depth[middle]
+        terms = np.c_[rows, columns, np.ones(len(rows))]
+        fitted = terms @ np.linalg.lstsq(terms, nearness, rcond=None)[0]
+        around = _pixels_of(box + np.array([-1, 0, 1, 0]) / SIZE) & self._raised & ~middle
+        rows, columns = np.nonzero(around)
+        if not len(rows):
+            return False
+        # Through an open doorway the far wall is flat too, but not in line with the frame.
+        plane = np.linalg.lstsq(terms, nearness, rcond=None)[0]
+        frame = np.c_[rows, columns, np.ones(len(rows))] @ plane * self._picture.depth[around]
+        errors = np.abs(fitted / nearness - 1).mean(), np.median(np.abs(frame - 1))
+        return bool(max(errors) < _FLATNESS)
+
+
+def _pixels_of(box: Array) -> Array:
+    """(64, 64) those whose centres are in a box, and at least one."""
+    mask = np.zeros((SIZE, SIZE), bool)
+    left, top, right, bottom = (math.ceil(x * SIZE - 0.5) for x in box.clip(0, 1))
+    mask[top : max(bottom, top + 1), left : max(right, left + 1)] = True
+    return mask
+
+
+def _fits(solid: _Solid) -> Array:
+    """(OBJECTS,) whether each could be what the depth shows."""
+    least = _SIZES[:, 0] * (1 if solid.whole else 0.5)
+    fits = (least <= solid.size) & (solid.size <= _SIZES[:, 1]) & (solid.bottom <= _LOWEST)
+    fits[_DOOR] &= solid.flat
+    return fits
+
+
+def _evidence(scores: Array, best: float) -> Array:
+    """A name counts for less where another suits the box better."""
+    share = scores / max(best, LEAST_SCORE)
+    return ((scores - LEAST_SCORE) / (_SURE_SCORE - LEAST_SCORE)).clip(0, 1) * share

@@ -1,0 +1,82 @@
+"""OWL-ViT, ready to run: in 8-bit integers on one core, or as it was published on a GPU."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from textwrap import shorten
+
+import numpy as np
+import torch
+from PIL import Image
+
+from avlen_core.agent.inference.onnx_cache import cached
+from avlen_core.agent.inference.runtime import cpu_session
+from avlen_core.agent.perception.detector import image_graph
+from avlen_core.agent.perception.detector.image_graph import DEVIATION, MEAN, SIDE
+from avlen_core.agent.perception.detector.proposals import Proposals
+from avlen_core.agent.perception.detector.text_tower import TextTower
+from avlen_core.agent.perception.detector.weights import Weights
+from avlen_core.errors import ModelUnavailable
+from avlen_core.pretrained import DETECTOR
+from avlen_core.types import Array
+
+ImageTower = Callable[[Array], list[Array]]
+"""From (SIDE, SIDE, 3) uint8 to the arguments of `Proposals.from_centres`."""
+_GRAPHS_KEPT = 2
+
+
+class OwlViT:
+    """Raises `ModelUnavailable`."""
+
+    def __init__(self) -> None:
+        folder = DETECTOR.path()
+        try:
+            self.text = TextTower(folder)
+            # Damaged weights show now, even if all that is made of them is in the cache.
+            Weights(folder).pair("layer_norm")
+            on_gpu = torch.cuda.is_available()
+            self._image = published_tower(folder, "cuda") if on_gpu else integer_tower(folder)
+        # `tokenizers` raises a bare Exception.
+        except Exception as error:
+            cause = shorten(str(error), 120)
+            raise ModelUnavailable(f"cannot load the detector in {folder}: {cause}") from None
+
+    def propose(self, colour: Array) -> Proposals:
+        """For an (H, W, 3) uint8 picture, which is stretched to a square."""
+        square = Image.fromarray(colour).resize((SIDE, SIDE), Image.Resampling.BICUBIC)
+        return Proposals.from_centres(*self._image(np.array(square)))
+
+
+def integer_tower(folder: Path) -> ImageTower:
+    weights = Weights(folder)
+    name = weights.fingerprint(image_graph.__file__)
+    session = cpu_session(
+        cached("detector", name, lambda: image_graph.image_graph(weights), _GRAPHS_KEPT)
+    )
+    return lambda picture: session.run(None, {"picture": picture})
+
+
+def published_tower(folder: Path, device: str) -> ImageTower:
+    # Importing transformers takes seconds, which a CPU need not pay.
+    import transformers
+
+    transformers.logging.disable_progress_bar()
+    model = transformers.OwlViTForObjectDetection.from_pretrained(folder, use_safetensors=True)
+    del model.owlvit.text_model
+    head = model.to(device).eval().class_head  # type: ignore[arg-type]
+
+    @torch.no_grad()
+    def run(picture: Array) -> list[Array]:
+        pixels = torch.from_numpy((picture / np.float32(255) - MEAN) / DEVIATION).to(device)
+        grid = model.image_embedder(pixels.permute(2, 0, 1)[None])[0]
+        features = grid.flatten(1, 2)
+        outputs = (
+            model.box_predictor(features, grid),
+            torch.nn.functional.normalize(head.dense0(features), dim=2),
+            head.logit_shift(features),
+            head.elu(head.logit_scale(features)) + 1,
+        )
+        return [output[0].numpy(force=True) for output in outputs]
+
+    return run
