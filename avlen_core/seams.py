@@ -84,6 +84,10 @@ HEARING = Seam(
         "tagger": "avlen_core.agent.perception.tagger:TaggerHearing",
     },
 )
+PRETRAINED = {SIGHT.kind: "detector", HEARING.kind: "tagger"}
+"""The senses for real input. The defaults know only generated houses and sounds."""
+DETECTOR_PICTURE_WIDTH = 448
+"""The pixels that a simulator renders for the detector: its `picture_size`."""
 ORACLE = Seam(
     "oracle",
     "Who answers",

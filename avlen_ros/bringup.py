@@ -13,8 +13,8 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, TypeVar
 from avlen_core.choices import MAX_EPISODES, MAX_SEED, ORACLES, ROBOT_ORACLES, SPLITS, TRIGGER_NAMES
 from avlen_core.errors import UserError, unknown_name
 from avlen_core.files import check_writable
-from avlen_core.seams import HEARING, ORACLE, SIGHT, is_factory
-from avlen_core.world_options import MotionOptions, WorldOptions, option
+from avlen_core.seams import DETECTOR_PICTURE_WIDTH, HEARING, ORACLE, PRETRAINED, SIGHT, is_factory
+from avlen_core.world_options import MotionOptions, WorldOptions, check_sound, option
 from avlen_ros import topics
 from avlen_ros.console.address import DEFAULT_ADDRESS, console_address
 from avlen_ros.share import share_folder
@@ -30,11 +30,15 @@ _WATCHING_ZOOM = 5
 _STEP_MARGIN_SECONDS = 10.0
 _TRIGGER = f"When to ask: {', '.join(TRIGGER_NAMES)}. Empty for the default"
 _CHECKPOINT = "A checkpoint's folder. Empty for the shipped weights"
-_SIGHT = f"{SIGHT.description}. Empty for the default"
-_HEARING = f"{HEARING.description}. Empty for the default"
+_SIGHT = f"{SIGHT.description}. Empty for whichever suits the input"
+_HEARING = f"{HEARING.description}. Empty for whichever suits the input"
+_TAUGHT = "Sounds to learn: a folder with a folder of about five clips for each"
+NOISE_FLOOR = "In dBFS. With 0 it is the episode's own"
+SOUND_SECONDS = "How long the sound lasts. With 0 it is drawn"
 _PARAMS_FILE = "A ROS parameter file, read after those of config/"
 _LOG = "A file to append each question and answer to, with its path"
 _CONSOLE = "HOST:PORT of the operator's page. Any host but loopback needs a token"
+_KINDS = {bool: "true or false", int: "a whole number", float: "a number"}
 _NAMESPACE = re.compile(r"/?([A-Za-z_]\w*(/[A-Za-z_]\w*)*)?", re.ASCII)
 
 
@@ -55,6 +59,7 @@ class LaunchOptions:
     console: str
     sight: str
     hearing: str
+    taught: str
 
     def check_shared(self) -> None:
         if self.trigger and self.trigger not in TRIGGER_NAMES:
@@ -67,6 +72,8 @@ class LaunchOptions:
             raise UserError(f"{self.params_file}: no such parameter file")
         if self.checkpoint and not Path(_absolute(self.checkpoint), "config.json").is_file():
             raise UserError(f"{self.checkpoint} is not a checkpoint: it has no config.json")
+        if self.taught and not Path(_absolute(self.taught)).is_dir():
+            raise UserError(f"{self.taught}: no such folder of sounds to learn")
         if self.log:
             check_writable(Path(_absolute(self.log)))
         console_address(self.console)
@@ -89,9 +96,9 @@ class LaunchOptions:
                         text.lower()
                     ]
                 else:
-                    parsed[item.name] = int(text) if isinstance(item.default, int) else text
+                    parsed[item.name] = type(item.default)(text)
             except (KeyError, ValueError):
-                kind = "true or false" if isinstance(item.default, bool) else "a whole number"
+                kind = _KINDS[type(item.default)]
                 raise UserError(f"{item.name} must be {kind}, not {text!r}") from None
         return cls(**parsed)
 
@@ -120,6 +127,9 @@ class SimOptions(WorldOptions, MotionOptions, LaunchOptions):
     console: str = option(DEFAULT_ADDRESS, _CONSOLE)
     sight: str = option("", _SIGHT)
     hearing: str = option("", _HEARING)
+    taught: str = option("", _TAUGHT)
+    noise_floor: float = option(0.0, NOISE_FLOOR)
+    sound_seconds: int = option(0, SOUND_SECONDS)
 
     @classmethod
     def described(cls) -> Iterator[tuple[str, str, str]]:
@@ -135,6 +145,7 @@ class SimOptions(WorldOptions, MotionOptions, LaunchOptions):
         super().__post_init__()
         self.check_motion(self)
         self.check_shared()
+        check_sound(self.noise_floor or None, self.sound_seconds or None)
         if self.oracle not in ORACLES and not is_factory(self.oracle):
             raise unknown_name("oracle", self.oracle, ORACLES)
         if self.split not in SPLITS:
@@ -160,6 +171,7 @@ class RobotOptions(LaunchOptions):
     console: str = option(DEFAULT_ADDRESS, _CONSOLE)
     sight: str = option("", _SIGHT)
     hearing: str = option("", _HEARING)
+    taught: str = option("", _TAUGHT)
 
     def __post_init__(self) -> None:
         self.check_shared()
@@ -187,6 +199,8 @@ def sim_nodes(options: SimOptions) -> list[NodePlan]:
     world = {"split": options.split, "seed": options.seed, "sounds": _absolute(options.sounds)}
     chosen = options.with_full_paths().world_values().items()
     world |= {name: value for name, value in chosen if value != getattr(WorldOptions, name)}
+    sound = {"noise_floor": float(options.noise_floor), "sound_seconds": options.sound_seconds}
+    world |= {name: value for name, value in sound.items() if value}
     robot = None
     if options.continuous:
         from avlen_core.sim.driving.robot import simulated_config
@@ -198,12 +212,15 @@ def sim_nodes(options: SimOptions) -> list[NodePlan]:
     pace = {"time_scale": 1.0} if options.continuous else {"step_seconds": _WATCHING_PACE}
     watched = options.rviz or options.oracle == "operator"
     bridge = {**world, **(pace if watched else {}), "bag": _absolute(options.bag)}
-    if watched and options.built_in and not options.continuous:
+    if options.sight == PRETRAINED[SIGHT.kind] or options.real_pictures and not options.sight:
+        bridge["picture_width"] = DETECTOR_PICTURE_WIDTH
+    elif watched and options.built_in and not options.continuous:
         bridge["zoom"] = _WATCHING_ZOOM
     bridge["driven"] = options.episodes > 0
     nodes = [node("sim_bridge", _stated(bridge)), *_agent_and_wheels(options, node, asks, robot)]
     if options.oracle in ORACLE.built_in or is_factory(options.oracle):
-        oracle = {"checkpoint": checkpoint, "oracle": options.oracle}
+        oracle: dict[str, Any] = {"checkpoint": checkpoint, "oracle": options.oracle}
+        oracle |= {"true_labels": True} if options.real_pictures else {}
         nodes.append(node("speaker", _stated(oracle))._replace(ends_run=False))
     if options.episodes:
         outputs = {"video": _absolute(options.video), "results": _absolute(options.results)}
@@ -240,13 +257,20 @@ def _agent_and_wheels(
     checkpoint = _absolute(options.checkpoint)
     agent = _stated({"checkpoint": checkpoint, "trigger": options.trigger, "ask": asks})
     agent |= _stated({"sight": options.sight, "hearing": options.hearing})
-    agent |= _stated({"dialogue_log": _absolute(options.log)})
+    agent |= _stated({"taught": _absolute(options.taught), "dialogue_log": _absolute(options.log)})
+    if isinstance(options, SimOptions):
+        pictures, sounds = options.real_pictures, options.real_sounds or bool(options.sounds)
+    else:
+        pictures, sounds = bool(robot and robot.colour_topic), True
+    real = {"real_pictures": pictures, "real_sounds": sounds}
+    agent |= {name: True for name in real if real[name]}
     if robot is None:
         return [node("agent", agent)]
     from avlen_core.robot.config import AudioConfig, CameraConfig, GuardConfig, MotionConfig
 
     agent |= robot.values(CameraConfig, AudioConfig, GuardConfig)
     agent |= {"sidesteps": True, "step_timeout": robot.move_timeout + _STEP_MARGIN_SECONDS}
+    agent |= {"realtime": True}
     motion = robot.values(CameraConfig, MotionConfig)
     if isinstance(options, SimOptions):
         # These count real seconds, and a simulator pauses to load and when the computer is busy.

@@ -15,13 +15,19 @@ from avlen_ros.sensors import Sensors
 Findings = dict[str, tuple[bool, str]]
 
 
-def report_health(node: Node, sensors: Sensors, more: Callable[[], Findings] = dict) -> None:
+def report_health(
+    node: Node,
+    sensors: Sensors,
+    more: Callable[[], Findings] = dict,
+    more_are_warnings: bool = False,
+) -> None:
     """One status for each topic, and for each of `more`: whether it is well, and a text."""
+    more_level = DiagnosticStatus.WARN if more_are_warnings else DiagnosticStatus.ERROR
     publisher = node.create_publisher(DiagnosticArray, topics.DIAGNOSTICS, 5)
 
-    def status(name: str, well: bool, text: str, **values: str) -> DiagnosticStatus:
+    def status(name: str, well: bool, text: str, level: bytes, **values: str) -> DiagnosticStatus:
         return DiagnosticStatus(
-            level=DiagnosticStatus.OK if well else DiagnosticStatus.ERROR,
+            level=DiagnosticStatus.OK if well else level,
             name=f"{node.get_name()}: {name}",
             message=text,
             hardware_id=node.get_namespace(),
@@ -32,10 +38,15 @@ def report_health(node: Node, sensors: Sensors, more: Callable[[], Findings] = d
         if not publisher.get_subscription_count():
             return
         statuses = [
-            status(stream.topic, *sensors.examine(role), rate=f"{stream.rate:.1f}")
+            status(
+                stream.topic,
+                *sensors.examine(role),
+                DiagnosticStatus.ERROR,
+                rate=f"{stream.rate:.1f}",
+            )
             for role, stream in sensors.streams.items()
         ]
-        statuses += [status(name, *finding) for name, finding in more().items()]
+        statuses += [status(name, *finding, more_level) for name, finding in more().items()]
         header = Header(stamp=node.get_clock().now().to_msg())
         publisher.publish(DiagnosticArray(header=header, status=statuses))
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from avlen_core.agent.agent import Question
-from avlen_core.types import Action, Route
+from avlen_core.types import Action, Array, Route
 
 __all__ = ["Answer", "GroundTruth", "Oracle"]
 
@@ -16,6 +16,11 @@ class GroundTruth:
     """What a simulator tells an oracle, and never the agent."""
 
     route: Route
+    labels: tuple[Array, ...] = ()
+    """For each of the route's frames, (H, W) indices into LABELS of what it truly shows.
+
+    Only scanned scenes have them, where the speaker's own sight is not to be trusted.
+    """
 
 
 @dataclass(frozen=True)

@@ -12,11 +12,10 @@ from avlen_core.agent.agent import Agent
 from avlen_core.agent.model import Model
 from avlen_core.agent.perception.pipeline import Perception
 from avlen_core.errors import ModelUnavailable, UserError
-from avlen_core.seams import HEARING, SIGHT
+from avlen_core.pretrained import MODELS, PretrainedModel
+from avlen_core.seams import HEARING, PRETRAINED, SIGHT
 
 __all__ = ["SenseChoice", "Senses"]
-
-PRETRAINED = {SIGHT.kind: "detector", HEARING.kind: "tagger"}
 
 
 def _to_stderr(text: str) -> None:
@@ -44,6 +43,23 @@ class SenseChoice:
     real_pictures: bool = False
     real_sounds: bool = False
 
+    @property
+    def wanted(self) -> dict[str, str]:
+        """The name of each sense, if every model can be had."""
+        hearing = PRETRAINED[HEARING.kind] if self.real_sounds or self.taught else HEARING.default
+        sight = PRETRAINED[SIGHT.kind] if self.real_pictures else SIGHT.default
+        return {SIGHT.kind: self.sight or sight, HEARING.kind: self.hearing or hearing}
+
+    @property
+    def to_fetch(self) -> dict[str, PretrainedModel]:
+        """By sense: the wanted models that are not on this machine."""
+        models = {kind: MODELS[name] for kind, name in self.wanted.items() if name in MODELS}
+        return {kind: model for kind, model in models.items() if not model.local()}
+
+    def insists_on(self, kind: str) -> bool:
+        """Whether it is an error if that sense's model cannot be had."""
+        return bool(self.sight if kind == SIGHT.kind else self.hearing or self.taught)
+
     def equip(self, agent: Agent, warn: Callable[[str], object] = _to_stderr) -> Senses:
         """Give the senses to an agent that was loaded with the small ones."""
         if agent.perception is None:
@@ -58,27 +74,22 @@ class SenseChoice:
     def fitted(
         self, model: Model[Any], small: Perception, warn: Callable[[str], object] = _to_stderr
     ) -> tuple[Perception, Senses]:
-        """A pretrained model that cannot be had is an error only if it was asked for."""
-        hearing = self.hearing or (PRETRAINED[HEARING.kind] if self.taught else None)
-        names, parts, fallbacks = {}, {}, {}
-        for seam, named, real in (
-            (HEARING, hearing, self.real_sounds),
-            (SIGHT, self.sight, self.real_pictures),
-        ):
-            name = named or (PRETRAINED[seam.kind] if real else seam.default)
+        """Like `equip`, for a perception without an agent."""
+        names, parts, fallbacks = self.wanted, {}, {}
+        for seam in (HEARING, SIGHT):
+            name = names[seam.kind]
             try:
                 if name != seam.default:
                     parts[seam.kind] = seam.build(name, model, small.run)
             except ModelUnavailable as error:
-                if named:
+                if self.insists_on(seam.kind):
                     raise
                 fallbacks[seam.kind] = (
                     f"the {seam.kind} is `{seam.default}`, which is poor on real input, "
                     f"as `{name}` cannot be had: {error}"
                 )
                 warn(fallbacks[seam.kind])
-                name = seam.default
-            names[seam.kind] = name
+                names[seam.kind] = seam.default
         perception = replace(small, **parts)
         if self.taught:
             perception.teach(self.taught.expanduser())

@@ -99,14 +99,14 @@ def _demo(arguments: Namespace) -> None:
 def _evaluate(arguments: Namespace) -> None:
     if arguments.out:
         check_writable(arguments.out)
-    from avlen_core.evaluation.benchmark import evaluate, write_results
+    from avlen_core.evaluation.benchmark import as_run, evaluate, write_results
     from avlen_core.evaluation.metrics import summarise
     from avlen_core.evaluation.transcript import score_table
 
     settings = _settings(arguments)
     records = evaluate(settings, range(arguments.episodes), arguments.workers)
     if arguments.out:
-        write_results(arguments.out, asdict(settings), records)
+        write_results(arguments.out, asdict(as_run(settings)), records)
     summary = summarise(records)
     parsing.show(arguments, summary, score_table(summary))
 

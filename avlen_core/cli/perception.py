@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from argparse import Namespace
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 from avlen_core.choices import SPACINGS
@@ -29,7 +30,7 @@ def add_verbs(verbs: parsing.Verbs) -> None:
         "--out", type=parsing.path, default="replay.mp4", metavar="FILE", help="default: replay.mp4"
     )
     add("--config", type=parsing.path, metavar="FILE", help="the robot's YAML file")
-    add("--category", help="what to listen for, such as sink (default: any sound)")
+    add("--category", help="a sound or a thing, such as doorbell or microwave (default: any)")
     for parser in (listen, replay):
         parser.add_argument(
             "--spacing",
@@ -38,21 +39,23 @@ def add_verbs(verbs: parsing.Verbs) -> None:
             help="between two bare microphones (default: the ears of a head)",
         )
         parsing.add_checkpoint(parser)
-    parsing.add_seams(listen, HEARING)
-    parsing.add_seams(replay, SIGHT, HEARING)
+    parsing.add_senses(listen, HEARING, default="tagger")
+    parsing.add_senses(replay, SIGHT, HEARING, default="the pretrained one")
 
 
 def _listen(arguments: Namespace) -> None:
     from avlen_core.agent import Checkpoint
     from avlen_core.agent.perception.recordings import check_can_listen, locate
+    from avlen_core.agent.senses import SenseChoice
     from avlen_core.audio.joint_stereo import with_delay_restored
     from avlen_core.audio.resampling import is_lossy, read_audio
     from avlen_core.types import Ears
 
-    checkpoint = Checkpoint.load(arguments.checkpoint, needed=["listener", "recogniser"])
-    perception = check_can_listen(
-        checkpoint.model.perception(SIGHT.default, arguments.hearing, False)
-    )
+    model = Checkpoint.load(arguments.checkpoint, needed=["listener", "recogniser"]).model
+    small = check_can_listen(model.perception(SIGHT.default, HEARING.default, False))
+    choice = SenseChoice(hearing=arguments.hearing, taught=arguments.taught, real_sounds=True)
+    # Only once a file has been read, so that nothing is fetched for one that will not do.
+    fitted = cache(partial(choice.fitted, model, small))
     ears, found = Ears(arguments.spacing), []
     for file in arguments.files:
         audio = read_audio(parsing.path(file))
@@ -61,9 +64,12 @@ def _listen(arguments: Namespace) -> None:
             raise UserError(f"{file} {kind}: a direction takes two channels, left then right")
         if is_lossy(parsing.path(file)):
             audio = with_delay_restored(audio, ears)
+        perception, senses = fitted()
         found.append((file, locate(audio, ears, perception)))
     lines = [f"{printable(file)}: {_in_words(location)}" for file, location in found]
-    rows = [{"file": file, **location._asdict()} for file, location in found]
+    rows = [
+        {"file": file, **location._asdict(), "hearing": senses.hearing} for file, location in found
+    ]
     parsing.show(arguments, rows, "\n".join(lines))
 
 
@@ -77,6 +83,7 @@ def _in_words(location: Location) -> str:
 
 def _replay(arguments: Namespace) -> None:
     from avlen_core.agent import Agent
+    from avlen_core.agent.senses import SenseChoice
     from avlen_core.evaluation.benchmark import use_one_thread
     from avlen_core.evaluation.video.bag_replay import BagReplay, has_frames
     from avlen_core.evaluation.video.writer import check_video_path, write_pictures
@@ -90,10 +97,13 @@ def _replay(arguments: Namespace) -> None:
     # A recorder's clock need not be the robot's.
     spacing = arguments.spacing or config.microphone_spacing
     config = config.replace(microphone_spacing=spacing, max_stamp_error=0.0)
-    agent = Agent.load(arguments.checkpoint, sight=arguments.sight, hearing=arguments.hearing)
+    agent = Agent.load(arguments.checkpoint)
+    # A bag that will not do is refused before a model is fetched.
     replay = BagReplay(bag, agent, config, arguments.category)
+    named = arguments.sight, arguments.hearing, arguments.taught
+    senses = SenseChoice(*named, real_pictures=replay.has_colour, real_sounds=True).equip(agent)
     write_pictures(arguments.out, replay)
-    found = replay.summary
+    found = replay.summary | {"sight": senses.sight, "hearing": senses.hearing}
     text = f"{found['audible_seconds']} of {found['seconds']} seconds had a sound."
     if found["goal"]:
         text += f" Its likeliest source: {found['category']}, at {tuple(found['goal'])} m."

@@ -48,9 +48,14 @@ def evaluate(
         return gather(_play(settings, index) for index in episodes)
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker)
     try:
-        return gather(pool.map(partial(_play, settings), episodes))
+        return gather(pool.map(partial(_play, as_run(settings)), episodes))
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def as_run(settings: Settings) -> Settings:
+    """With the senses that really run. After `evaluate` of these settings it loads nothing."""
+    return _trials(settings).settings
 
 
 def write_results(path: Path, settings: Mapping[str, object], records: Sequence[Record]) -> None:

@@ -26,8 +26,14 @@ _SCAN_WAYS = np.c_[np.cos(SCAN_ANGLES), np.sin(SCAN_ANGLES)]
 class ContinuousEnvironment(SimulatedRobot):
     """It is stepped like `Environment`. A move that the motion node would abort ends it."""
 
-    def __init__(self, episode: Episode, options: MotionOptions, config: RobotConfig) -> None:
-        super().__init__(episode, options, config)
+    def __init__(
+        self,
+        episode: Episode,
+        options: MotionOptions,
+        config: RobotConfig,
+        picture_width: int | None = None,
+    ) -> None:
+        super().__init__(episode, options, config, picture_width)
         self._config, self._controller = config, Controller(config)
         self._floor = NoiseFloor(self.rig.ears, config.quiet_db)
         self._ticks, self._aborted = 0, False

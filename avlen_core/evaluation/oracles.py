@@ -1,12 +1,24 @@
-"""The benchmark's oracles other than the speaker."""
+"""What the benchmark tells its oracles, and those other than the speaker."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from avlen_core.agent import Question
 from avlen_core.agent.oracle import Answer, GroundTruth
-from avlen_core.types import ANSWER_STEPS
+from avlen_core.sim.episodes import Episode
+from avlen_core.sim.true_labels import true_labels
+from avlen_core.types import ANSWER_STEPS, Action, Pose
+
+
+def ground_truth(
+    episode: Episode, poses: Sequence[Pose], actions: Sequence[Action], labelled: bool
+) -> GroundTruth:
+    """Of the actions that an environment's `directions` gives, with the pose before each."""
+    route = episode.route(poses, actions)
+    views = zip(poses, route.frames, strict=True) if labelled else ()
+    labels = (true_labels(episode.scene, pose, route.camera, x.depth) for pose, x in views)
+    return GroundTruth(route, tuple(labels))
 
 
 class TrueActionsOracle:

@@ -20,16 +20,16 @@ from avlen_core.errors import UserError, unknown_name
 from avlen_core.evaluation.continuous import ContinuousEnvironment
 from avlen_core.evaluation.label_controls import LABEL_CONTROLS, SpoiltSight
 from avlen_core.evaluation.metrics import Exchange, Record
-from avlen_core.evaluation.oracles import ScriptedOracle, TrueActionsOracle
+from avlen_core.evaluation.oracles import ScriptedOracle, TrueActionsOracle, ground_truth
 from avlen_core.seams import HEARING, ORACLE, POLICY, SIGHT
 from avlen_core.sim.backends import open_world
 from avlen_core.sim.driving.robot import equipped, simulated_config
 from avlen_core.sim.environment import Environment
 from avlen_core.sim.episodes import Episode
-from avlen_core.sim.overrides import with_sound
+from avlen_core.sim.overrides import with_pictures, with_sound
 from avlen_core.sim.seeds import Stream
 from avlen_core.sim.sounds import RecordedSounds
-from avlen_core.types import QUERY_BUDGET, Action, Observation
+from avlen_core.types import QUERY_BUDGET, ROUTE_STEPS, Action, Observation
 from avlen_core.world_options import MotionOptions, WorldOptions, check_sound
 
 __all__ = ["Settings"]
@@ -125,8 +125,8 @@ def _equip(policy: Policy, name: str, settings: Settings) -> Settings:
     choice = SenseChoice(settings.sight, settings.hearing, settings.taught)
     if name == POLICY.default:
         real_sounds = settings.world.real_sounds or bool(settings.sounds)
-        choice = replace(choice, real_pictures=settings.world.real_pictures)
-        choice = replace(choice, real_sounds=real_sounds)
+        real_pictures = settings.world.real_pictures
+        choice = replace(choice, real_pictures=real_pictures, real_sounds=real_sounds)
     elif choice == SenseChoice():
         return settings
     if not isinstance(policy, Agent):
@@ -150,6 +150,9 @@ class Trials:
         self._robot = simulated_config(settings.motion)
         self.world = open_world(settings.world)
         self._sounds = RecordedSounds(settings.sounds) if settings.sounds else None
+        if settings.world.real_pictures:
+            # A scene that will not do is refused before a model is fetched.
+            self.world.episode(settings.split, settings.seed, 0, self._sounds, settings.stream)
         name = "random" if settings.control == "random-actions" else settings.agent
         self.agent: Policy = POLICY.build(name, settings)
         self.settings = _equip(self.agent, name, settings)
@@ -185,7 +188,9 @@ class Trials:
                 queries_left -= 1
                 # A record counts a query by its words.
                 question = decision.text or decision.belief.question
-                answer = self._ask(oracle, decision, environment)
+                way = environment.directions(ROUTE_STEPS)
+                truth = ground_truth(episode, *way, self.settings.world.real_pictures)
+                answer = self._ask(oracle, decision, truth)
                 decision = agent.act(observation)
             if not isinstance(decision, Move):
                 raise UserError(
@@ -197,14 +202,15 @@ class Trials:
         return record_of(index, environment, turns), turns
 
     def _environment(self, episode: Episode) -> Played:
-        motion = self.settings.motion
+        """Its pictures are as large as the agent's sight wants. The oracle's stay as they are."""
+        motion, width = self.settings.motion, getattr(self.agent, "picture_size", None)
         if motion.continuous:
-            return ContinuousEnvironment(episode, motion, self._robot)
-        return Environment(episode)
+            return ContinuousEnvironment(episode, motion, self._robot, width)
+        return Environment(with_pictures(episode, width))
 
-    def _ask(self, oracle: Oracle, question: Question, environment: Played) -> str:
+    def _ask(self, oracle: Oracle, question: Question, truth: GroundTruth) -> str:
         """Hand the answer to the agent, and return it in words."""
-        answer = oracle.answer(question, GroundTruth(environment.route()))
+        answer = oracle.answer(question, truth)
         if answer.actions:
             self.agent.demonstrate(answer.actions)
         else:

@@ -1,7 +1,8 @@
-"""An episode with another noise floor or length of sound than it was drawn with."""
+"""An episode as it was drawn, but for its noise floor, its duration or its pixels."""
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 
 from avlen_core.sim.episodes import Episode
@@ -18,3 +19,13 @@ def with_sound(episode: Episode, noise_floor_db: float | None, seconds: int | No
         sources = (target._replace(seconds=seconds), *others)
         episode = replace(episode, sources=sources, stated=stated)
     return episode
+
+
+def with_pictures(episode: Episode, least_width: int | None) -> Episode:
+    """The same camera, with enough pixels. An odd multiple keeps each ray that it had."""
+    camera = episode.conditions.camera
+    zoom = math.ceil((least_width or 1) / camera.width) | 1
+    if zoom == 1:
+        return episode
+    camera = camera.resized(zoom * camera.width, zoom * camera.height)
+    return replace(episode, conditions=replace(episode.conditions, camera=camera))

@@ -16,17 +16,17 @@ from std_msgs.msg import Empty, Header
 from avlen_core.agent import Agent
 from avlen_core.agent.language.dialogue_log import DialogueLog
 from avlen_core.agent.perception.recordings import check_can_listen
-from avlen_core.categories import nearest_category
+from avlen_core.agent.senses import SenseChoice, Senses
 from avlen_core.errors import UserError
 from avlen_core.robot.config import AudioConfig, CameraConfig, GuardConfig
 from avlen_core.seams import HEARING, SIGHT
 from avlen_core.types import SAMPLE_RATE, Action, Array, Camera, Frame, Observation, Pose, Rig
-from avlen_ros import conversions, topics
+from avlen_ros import conversions, msg, topics
 from avlen_ros.action import FindSound, Query, Step
-from avlen_ros.diagnostics import report_health
+from avlen_ros.diagnostics import Findings, report_health
 from avlen_ros.lifecycle import ManagedNode
 from avlen_ros.parameters import declare_settings, settings_of
-from avlen_ros.running import Loop, declare, every, run
+from avlen_ros.running import LATCHED, Loop, declare, every, run
 from avlen_ros.search.audio_monitor import LISTEN_EVERY, AudioMonitor
 from avlen_ros.search.instructions import OperatorInstruction
 from avlen_ros.search.mission import Ended, Mission, Ports, Result
@@ -40,8 +40,12 @@ _SECONDS = (0.01, 86_400.0)
 _PARAMETERS: dict[str, tuple[Any, ...]] = {
     "checkpoint": ("", "A checkpoint's folder. Empty for the shipped weights"),
     "trigger": ("", "When to ask. Empty for the checkpoint's default"),
-    "sight": (SIGHT.default, SIGHT.description),
-    "hearing": (HEARING.default, HEARING.description),
+    "sight": ("", f"{SIGHT.description}. Empty to go by real_pictures"),
+    "hearing": ("", f"{HEARING.description}. Empty to go by real_sounds"),
+    "real_pictures": (False, "Whether the camera sees real things. Then the sight is the detector"),
+    "real_sounds": (False, "Whether the sounds are real. Then the hearing is the tagger"),
+    "taught": ("", "Sounds to learn: a folder with a folder of about five clips for each"),
+    "realtime": (False, "Run the detector on a thread of its own, and never wait for it"),
     "ask": (True, "Whether there is an oracle. If not, no text encoder is loaded"),
     "wait_for_oracle": (
         True,
@@ -61,6 +65,8 @@ class AgentNode(ManagedNode):
         for name, declaration in _PARAMETERS.items():
             declare(self, name, *declaration, read_only=False)
         self._agent: Agent | None = None
+        self._senses = Senses()
+        self._senses_out = self.create_publisher(msg.Senses, topics.SENSES, LATCHED)
         self._missions: list[Mission] = []
         groups = CameraConfig, AudioConfig, GuardConfig
         sensors = Sensors(self, declare_settings(self, *groups, writable=_WRITABLE))
@@ -85,7 +91,7 @@ class AgentNode(ManagedNode):
         heart = self.create_publisher(Empty, topics.HEARTBEAT, 1)
         every(self, _HEARTBEAT_SECONDS, lambda: heart.publish(Empty()))
         every(self, LISTEN_EVERY, self._listen_if_idle)
-        report_health(self, sensors)
+        report_health(self, sensors, self._sense_findings, more_are_warnings=True)
         guards = sensors.streams.settings.guard
         self._own_goals = ActionClient(self, FindSound, topics.FIND_SOUND) if guards else None
         self.autostart()
@@ -101,19 +107,45 @@ class AgentNode(ManagedNode):
 
     def load(self) -> None:
         parameter = self._ports.parameter
-        senses = {name: parameter(name) for name in ("sight", "hearing")}
-        agent = Agent.load(parameter("checkpoint"), parameter("trigger"), **senses)
+        logger = self.get_logger()
+        logger.info("Loading the agent. A first start compiles it, which can take a minute.")
+        agent = Agent.load(parameter("checkpoint"), parameter("trigger"))
+        choice = SenseChoice(
+            parameter("sight") or None,
+            parameter("hearing") or None,
+            Path(parameter("taught")) if parameter("taught") else None,
+            parameter("real_pictures"),
+            parameter("real_sounds"),
+        )
+        for model in choice.to_fetch.values() if agent.perception else ():
+            logger.warning(f"Fetching the {model.name} ({model.megabytes} MB), once only.")
+        senses = choice.equip(agent, logger.warning)
+        if senses.sight:
+            logger.info(f"The sight is {senses.sight}, and the hearing {senses.hearing}.")
         if parameter("guard"):
             check_can_listen(agent.perception)
         _warm_up(agent, parameter("ask"), parameter("sidesteps"))
-        self._agent = agent
+        agent.realtime = parameter("realtime")
+        self._agent, self._senses = agent, senses
+        self._senses_out.publish(msg.Senses(sight=senses.sight or "", hearing=senses.hearing or ""))
 
     def unload(self) -> None:
-        self._agent = None
+        self._agent, self._senses = None, Senses()
 
     def interrupt(self) -> None:
         for mission in self._missions:
             mission.interrupt(Result.DEACTIVATED, "the node was deactivated")
+
+    def _sense_findings(self) -> Findings:
+        names, fallbacks = (
+            {"sight": self._senses.sight, "hearing": self._senses.hearing},
+            self._senses.fallbacks,
+        )
+        return {
+            kind: (kind not in fallbacks, fallbacks.get(kind, name))
+            for kind, name in names.items()
+            if name
+        }
 
     def _instruct(
         self, only_preview: bool, request: Instruct.Request, _: object
@@ -146,7 +178,7 @@ class AgentNode(ManagedNode):
         if self._agent is None or not self.active:
             return self._finish(handle, Ended(Result.DEACTIVATED, "the node is not active"))
         try:
-            _check(handle.request)
+            _check(handle.request, self._agent)
         except UserError as error:
             return self._finish(handle, Ended(Result.INVALID_GOAL, str(error)))
         for earlier in self._missions:
@@ -173,9 +205,8 @@ class AgentNode(ManagedNode):
         return Result(code=ending.code, message=ending.message)
 
 
-def _check(goal: FindSound.Goal) -> None:
-    if goal.category.strip():
-        nearest_category(goal.category)
+def _check(goal: FindSound.Goal, agent: Agent) -> None:
+    agent.target(goal.category.strip())
     if goal.heard.left or goal.heard.right:
         conversions.audio_of(goal.heard)
     if not 1 <= goal.step_limit <= MAX_STEP_LIMIT:

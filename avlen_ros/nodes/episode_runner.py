@@ -28,8 +28,8 @@ from avlen_ros import topics
 from avlen_ros.action import FindSound, Query, Step
 from avlen_ros.calls import Call
 from avlen_ros.conversions import belief_of
-from avlen_ros.msg import Decision
-from avlen_ros.running import Loop, declare, run
+from avlen_ros.msg import Decision, Senses
+from avlen_ros.running import LATCHED, Loop, declare, run
 from avlen_ros.sim.episodes import declare_world
 from avlen_ros.srv import GetOutcome, ResetEpisode
 
@@ -56,6 +56,8 @@ class EpisodeRunner(Node):
         self._agent = ActionClient(self, FindSound, topics.FIND_SOUND)
         self._steps = ActionClient(self, Step, topics.STEP)
         self._oracle = ActionClient(self, Query, topics.QUERY)
+        self._senses: dict[str, str | None] = {}
+        self.create_subscription(Senses, topics.SENSES, self._note_senses, LATCHED)
         self._records: list[Record] = []
         self._searches: list[list[Turn]] = []
 
@@ -88,7 +90,7 @@ class EpisodeRunner(Node):
     def report(self) -> None:
         print(f"\n{score_table(summarise(self._records))}", flush=True)
         if self._results:
-            settings = {**self._episodes.settings, "budget": self._budget}
+            settings = {**self._episodes.settings, "budget": self._budget, **self._senses}
             write_results(Path(self._results), settings, self._records)
         if self._video:
             episodes = map(self._episodes, range(self._count))
@@ -96,6 +98,9 @@ class EpisodeRunner(Node):
                 Path(self._video), zip(episodes, self._searches, self._records, strict=True)
             )
             print(f"Video: {self._video}", flush=True)
+
+    def _note_senses(self, senses: Senses) -> None:
+        self._senses = {"sight": senses.sight or None, "hearing": senses.hearing or None}
 
     async def _play(self, index: int) -> None:
         start = await self._request(self._resets, ResetEpisode.Request(index=index))

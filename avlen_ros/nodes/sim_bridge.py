@@ -9,8 +9,11 @@ from builtin_interfaces.msg import Time
 from rclpy.node import Node
 from std_msgs.msg import Header
 
+from avlen_core.agent.oracle import GroundTruth
+from avlen_core.evaluation.oracles import ground_truth
 from avlen_core.robot.bags import BagWriter
 from avlen_core.sim.driving.robot import SimulatedRobot
+from avlen_core.types import ROUTE_STEPS
 from avlen_ros import conversions, topics
 from avlen_ros.msg import Move
 from avlen_ros.running import Loop, declare, run
@@ -18,7 +21,7 @@ from avlen_ros.sim.continuous import Continuous
 from avlen_ros.sim.episodes import declare_world
 from avlen_ros.sim.lockstep import Lockstep
 from avlen_ros.sim.publishers import OPTICAL
-from avlen_ros.srv import GetOutcome, GetRoute, ResetEpisode
+from avlen_ros.srv import GetOutcome, GetRoute, GetRouteLabels, ResetEpisode
 
 
 class SimBridge(Node):
@@ -37,6 +40,9 @@ class SimBridge(Node):
             self, "driven", False, "Run and record only episodes begun by a reset"
         )
         self._zoom = declare(self, "zoom", 1, "Multiplies the pictures' width and height", (1, 15))
+        self._width = declare(
+            self, "picture_width", 0, "Zoom until the pictures are at least this wide", (0, 2000)
+        )
         self._mode = (
             Continuous(self, self._episodes.motion, bag, self._end, self._driven)
             if self._episodes.motion.continuous
@@ -45,6 +51,7 @@ class SimBridge(Node):
         self._outcome = GetOutcome.Response()
         self._begin(0, timed=False)
         self.create_service(GetRoute, topics.ROUTE, self._route)
+        self.create_service(GetRouteLabels, topics.ROUTE_LABELS, self._route_labels)
         self.create_service(GetOutcome, topics.OUTCOME, self._last_outcome)
         self.create_service(ResetEpisode, topics.RESET, self._reset)
 
@@ -52,12 +59,12 @@ class SimBridge(Node):
         self._index = index
         if self._bag:
             self._bag.paused = self._driven and not timed
-        episode = self._episodes(index)
+        self._episode = episode = self._episodes(index)
         camera = episode.conditions.camera
         if self._zoom > 1:
             camera = camera.resized(self._zoom * camera.width, self._zoom * camera.height)
             episode = replace(episode, conditions=replace(episode.conditions, camera=camera))
-        return self._mode.begin(episode, timed)
+        return self._mode.begin(episode, timed, self._width)
 
     def _end(self) -> None:
         robot = self._mode.robot
@@ -84,8 +91,19 @@ class SimBridge(Node):
         category = episode.told_category or ""
         return ResetEpisode.Response(category=category, seed=episode.seed, since=since)
 
+    def _truth(self, labelled: bool) -> GroundTruth:
+        """Through the episode's own camera, so that zooming changes no answer."""
+        return ground_truth(self._episode, *self._mode.robot.directions(ROUTE_STEPS), labelled)
+
+    def _route_labels(self, *_: object) -> GetRouteLabels.Response:
+        labels = self._truth(labelled=True).labels if self._episodes.options.real_pictures else ()
+        header = Header(stamp=self._mode.stamp, frame_id=OPTICAL)
+        images = [conversions.image_message(picture, header) for picture in labels]
+        return GetRouteLabels.Response(labels=images)
+
     def _route(self, *_: object) -> GetRoute.Response:
-        route, header = self._mode.robot.route(), Header(stamp=self._mode.stamp, frame_id=OPTICAL)
+        route = self._truth(labelled=False).route
+        header = Header(stamp=self._mode.stamp, frame_id=OPTICAL)
         return GetRoute.Response(
             moves=[Move(action=int(action)) for action in route.actions],
             colour=[conversions.image_message(frame.colour, header) for frame in route.frames],

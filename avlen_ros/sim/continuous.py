@@ -62,12 +62,13 @@ class Continuous:
     def stamp(self) -> Time:
         return conversions.time_message(self._ticks * _TICK_NANOSECONDS)
 
-    def begin(self, episode: Episode, timed: bool) -> Time:
+    def begin(self, episode: Episode, timed: bool, picture_width: int) -> Time:
         """Returns the stamp of the first observation to act on.
 
         Unless the episode is `timed`, its sound repeats until the robot's first move.
         """
-        self.robot, self._timed = SimulatedRobot(episode, self._options, self._config), timed
+        self.robot = SimulatedRobot(episode, self._options, self._config, picture_width)
+        self._timed = timed
         self._ticks += _TICKS_BETWEEN_EPISODES
         self._command = 0.0, 0.0
         self._out.publish_episode(self.robot.episode, self.stamp, self.robot.pose)

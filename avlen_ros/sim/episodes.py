@@ -12,9 +12,11 @@ from avlen_core.choices import MAX_SEED, SPLITS
 from avlen_core.sim.backends import open_world
 from avlen_core.sim.driving.robot import equipped, simulated_config
 from avlen_core.sim.episodes import Episode
+from avlen_core.sim.overrides import with_sound
 from avlen_core.sim.seeds import Stream
 from avlen_core.sim.sounds import RecordedSounds
-from avlen_core.world_options import MotionOptions, WorldOptions
+from avlen_core.world_options import MotionOptions, WorldOptions, check_sound
+from avlen_ros.bringup import NOISE_FLOOR, SOUND_SECONDS
 from avlen_ros.running import declare
 
 
@@ -26,6 +28,9 @@ class Episodes:
         self._seed = declare(node, "seed", 0, "Each seed draws other unseen houses", (0, MAX_SEED))
         folder = declare(node, "sounds", "", "A folder of recordings. Empty for the split's sounds")
         self._sounds = RecordedSounds(Path(folder)) if folder else None
+        self._noise_floor = declare(node, "noise_floor", 0.0, NOISE_FLOOR) or None
+        self._sound_seconds = declare(node, "sound_seconds", 0, SOUND_SECONDS) or None
+        check_sound(self._noise_floor, self._sound_seconds)
         values, motion = (
             {
                 x.name: declare(node, x.name, x.default, x.metadata["description"])
@@ -40,6 +45,8 @@ class Episodes:
             "split": self._split,
             "seed": self._seed,
             "sounds": folder,
+            "noise_floor": self._noise_floor,
+            "sound_seconds": self._sound_seconds,
             "world": values,
             "motion": motion,
         }
@@ -49,6 +56,7 @@ class Episodes:
 
     def __call__(self, index: int) -> Episode:
         episode = self._episode(self._split, self._seed, index, self._sounds, Stream.TEST)
+        episode = with_sound(episode, self._noise_floor, self._sound_seconds)
         return equipped(episode, self.motion, self._robot)
 
     def check_count(self, episodes: int) -> None:

@@ -13,6 +13,7 @@ from rclpy.node import Node
 from avlen_core.robot.bags import BagWriter
 from avlen_core.sim.environment import Environment
 from avlen_core.sim.episodes import Episode
+from avlen_core.sim.overrides import with_pictures
 from avlen_core.types import Action
 from avlen_ros import topics
 from avlen_ros.action import Step
@@ -53,9 +54,9 @@ class Lockstep:
     def stamp(self) -> Time:
         return Time(sec=self._second)
 
-    def begin(self, episode: Episode, timed: bool) -> Time:
+    def begin(self, episode: Episode, timed: bool, picture_width: int) -> Time:
         """Returns the stamp of the first observation to act on."""
-        self.robot = Environment(episode)
+        self.robot = Environment(with_pictures(episode, picture_width))
         self._second += 1
         self._publish()
         self._out.publish_episode(episode, self.stamp)

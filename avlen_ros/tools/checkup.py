@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from rclpy.node import Node
 
+from avlen_core.agent.senses import SenseChoice
 from avlen_core.audio.noise_floor import level_db
 from avlen_core.errors import UserError
 from avlen_core.robot.capture import Capture
@@ -16,7 +17,7 @@ from avlen_core.robot.config import RobotConfig
 from avlen_core.robot.controller import Controller
 from avlen_core.robot.obstacle_monitor import ObstacleMonitor
 from avlen_core.robot.streams import AUDIO, DEPTH, ODOMETRY, SCAN, likely_topics
-from avlen_core.seams import DRIVER
+from avlen_core.seams import DRIVER, HEARING, SIGHT
 from avlen_core.terminal import printable
 from avlen_core.types import Array
 from avlen_ros.drivers import Driver, DriverContext
@@ -35,6 +36,8 @@ class Finding(NamedTuple):
     text: str
     topic: str | None = None
     rate_hz: float | None = None
+    warning: bool = False
+    """For what the robot runs without, though worse."""
 
 
 class Checkup(Node):
@@ -142,9 +145,27 @@ def check_robot(config: RobotConfig, seconds: float, clap: bool) -> list[Finding
     return findings
 
 
+def check_senses(choice: SenseChoice) -> list[Finding]:
+    """Whether the models that the robot would run are on this machine. Nothing is fetched."""
+    findings, absent = [], choice.to_fetch
+    for seam in (SIGHT, HEARING):
+        name, needed = choice.wanted[seam.kind], choice.insists_on(seam.kind)
+        if seam.kind not in absent:
+            findings.append(Finding(seam.kind, True, name))
+            continue
+        otherwise = "it does not start" if needed else f"it runs with `{seam.default}`"
+        text = (
+            f"the {name} is not on this machine. The agent will fetch it, and with no network "
+            f"{otherwise}: see `avlen models`"
+        )
+        findings.append(Finding(seam.kind, not needed, text, warning=not needed))
+    return findings
+
+
 def as_text(findings: list[Finding]) -> str:
     lines = []
-    for name, well, text, topic, rate in findings:
+    for name, well, text, topic, rate, warning in findings:
         where = f"{topic}{f' at {rate:g} Hz' if rate else ''}: " if topic else ""
-        lines.append(printable(f"{'ok ' if well else 'BAD'}  {name:<12} {where}{text}"))
+        mark = "warn" if warning else "ok" if well else "BAD"
+        lines.append(printable(f"{mark:<4} {name:<12} {where}{text}"))
     return "\n".join(lines)

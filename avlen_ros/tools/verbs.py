@@ -62,9 +62,11 @@ def add_verbs(verbs: parsing.Verbs) -> None:
         parser.add_argument("--config", metavar="FILE", help="the robot's YAML file")
         parser.add_argument("--use-sim-time", action="store_true", help="follow /clock")
     robot.add_argument("--rviz", action="store_true", help="open RViz")
-    for parser in (sim, robot):
+    for parser in (sim, robot, check):
         for name in ("sight", "hearing"):
             parser.add_argument(f"--{name}", metavar="NAME", help=described[name])
+    for parser in (sim, robot):
+        parser.add_argument("--taught", metavar="DIR", help=described["taught"])
         parser.add_argument("--log", metavar="FILE", help=described["log"])
         parser.add_argument("--console", metavar="HOST:PORT", help=described["console"])
         parser.add_argument("--params-file", metavar="FILE", help=described["params_file"])
@@ -127,10 +129,13 @@ def _check(arguments: Namespace) -> int:
     options = _options(bringup.RobotOptions, arguments)
     config = RobotConfig.read(options.config)
     _build_interfaces()
-    from avlen_ros.tools.checkup import as_text, check_robot
+    from avlen_core.agent.senses import SenseChoice
+    from avlen_ros.tools.checkup import as_text, check_robot, check_senses
 
     sys.argv[1:] = [*bringup.in_namespace(options), "-p", f"use_sim_time:={options.use_sim_time}"]
     findings = check_robot(config, arguments.seconds, arguments.clap)
+    real = {"real_pictures": bool(config.colour_topic), "real_sounds": True}
+    findings += check_senses(SenseChoice(options.sight, options.hearing, None, **real))
     parsing.show(arguments, [finding._asdict() for finding in findings], as_text(findings))
     return int(not all(finding.ok for finding in findings))
 

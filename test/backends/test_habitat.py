@@ -154,7 +154,7 @@ def test_a_stage_config_turns_a_y_up_mesh_for_sight_and_sound_alike(tmp_path):
 def test_eval_asks_and_scores_in_a_scene(avlen, exported, limit_steps):
     limit_steps(12)
     options = "--scene", exported, "--episodes", 1, "--trigger", "random", "--budget", 17
-    assert avlen("eval", *options)["queries"] >= 1
+    assert avlen("eval", *options, "--sight", "segmenter")["queries"] >= 1
 
 
 def test_stored_sound_goes_with_habitat_sims_pictures(avlen, own_data, limit_steps):
@@ -165,9 +165,8 @@ def test_stored_sound_goes_with_habitat_sims_pictures(avlen, own_data, limit_ste
         room.invert()
         room.export(folder / f"{scan.name}.glb")
     shutil.rmtree(own_data / "scene_observations")
-    assert (
-        avlen("eval", "--data", own_data, "--backend", "habitat", "--episodes", 1)["episodes"] == 1
-    )
+    options = "--backend", "habitat", "--sight", "segmenter", "--hearing", "small"
+    assert avlen("eval", "--data", own_data, *options, "--episodes", 1)["episodes"] == 1
 
 
 def test_training_runs_in_a_scene(avlen, exported, tmp_path):

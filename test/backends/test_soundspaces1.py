@@ -149,6 +149,7 @@ def test_eval_scores_the_shipped_agent_and_refuses_to_count_an_episode_twice(
     avlen, refusal, data, limit_steps
 ):
     limit_steps(8)
-    scores = avlen("eval", "--data", data, "--split", "distractor", "--episodes", 4)
+    world = "--data", data, "--sight", "segmenter", "--hearing", "small"
+    scores = avlen("eval", *world, "--split", "distractor", "--episodes", 4)
     assert (scores["episodes"], scores["mean_geodesic"]) == (4, 5.5)
-    assert "has 4 episodes" in refusal("eval", "--data", data, "--episodes", 5)
+    assert "has 4 episodes" in refusal("eval", *world, "--episodes", 5)

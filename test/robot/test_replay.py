@@ -103,7 +103,9 @@ def test_replay_finds_the_topics_and_the_sound(avlen, bag, tmp_path, driver, sto
     for file in folder.glob("*.db3"):
         with sqlite3.connect(file) as humble:
             humble.execute("DELETE FROM message_definitions")
-    found = avlen("replay", folder, "--spacing", 0.15, "--out", video)
+    found = avlen("replay", folder, "--spacing", 0.15, "--hearing", "small", "--out", video)
+    # The bag has no colour, in which the detector could find anything.
+    assert (found["sight"], found["hearing"]) == ("segmenter", "small")
     assert (found["seconds"], found["audible_seconds"], found["category"]) == (4, 2, "vacuum")
     assert found["goal"][1] > 0 and math.hypot(*found["goal"]) < 7
     with imageio.get_reader(video) as frames:

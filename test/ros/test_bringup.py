@@ -8,6 +8,7 @@ import pytest
 import yaml
 
 from avlen_core.errors import UserError
+from avlen_core.seams import DETECTOR_PICTURE_WIDTH
 from avlen_ros.bringup import RobotOptions, SimOptions, robot_nodes, sim_nodes
 from avlen_ros.planning import plan_in_nodes_python
 
@@ -68,6 +69,9 @@ def test_an_odd_path_stays_a_string():
         ({"oracle": "speeker"}, "did you mean 'speaker'"),
         ({"episodes": "two"}, "episodes must be a whole number"),
         ({"seed": "-1"}, "seed must be from 0"),
+        ({"noise_floor": "loud"}, "noise_floor must be a number"),
+        ({"noise_floor": "55"}, "noise_floor must be from -120 to -10"),
+        ({"taught": "absent"}, "no such folder of sounds"),
         ({"rviz": "maybe"}, "rviz must be true or false"),
         ({"params_file": "absent.yaml"}, "no such parameter file"),
     ],
@@ -97,6 +101,20 @@ def test_one_file_sets_up_every_node_of_a_robot(tmp_path):
     )
     assert nodes["agent"]["colour_topic"] == "" and not nodes["agent"]["use_sim_time"]
     assert nodes["agent"]["step_timeout"] > nodes["motion"]["move_timeout"]
+
+
+def test_real_input_asks_for_the_pretrained_senses(tmp_path):
+    def real(agent):
+        return {name for name in parameters(agent) if name.startswith("real")}
+
+    scene, [robot, *_] = plan(scene="house.glb"), robot_nodes(RobotOptions(taught=str(tmp_path)))
+    assert real(robot) == {"real_pictures", "real_sounds", "realtime"}
+    assert parameters(robot)["taught"] == str(tmp_path)
+    assert real(scene["agent"]) == {"real_pictures"} and not real(plan()["agent"])
+    assert real(plan(sounds="clips")["agent"]) == {"real_sounds"}
+    assert parameters(scene["speaker"])["true_labels"]
+    assert parameters(scene["sim_bridge"])["picture_width"] == DETECTOR_PICTURE_WIDTH
+    assert "picture_width" not in parameters(plan(scene="a.glb", sight="segmenter")["sim_bridge"])
 
 
 def test_own_parts_reach_their_nodes():

@@ -40,6 +40,12 @@ def check(robot, *arguments, **popen):
     return findings
 
 
+def without_the_detector(folder, environment=os.environ):
+    """A machine with no network, that has never fetched it."""
+    absent = {"HF_HUB_CACHE": str(folder / "hub"), "AVLEN_MODELS": str(folder / "models")}
+    return {**environment, **absent, "HF_HUB_OFFLINE": "1"}
+
+
 @pytest.fixture(scope="module")
 def running(ros, tmp_path_factory):
     folder = tmp_path_factory.mktemp("robot")
@@ -48,7 +54,8 @@ def running(ros, tmp_path_factory):
     robot.fit_microphones()
     robot.silent.add("heartbeat")
     options = "--oracle", "none", "--params-file", folder / "quick.yaml"
-    robot.process = avlen_ros(robot, "robot", *options)
+    options += "--hearing", "small"
+    robot.process = avlen_ros(robot, "robot", *options, env=without_the_detector(folder))
     robot.meet(lambda: robot.steps.server_is_ready() and robot._agent.server_is_ready())
     yield robot
     robot.close()
@@ -67,6 +74,11 @@ def bare(ros, tmp_path):
     robot = TurtleBot(tmp_path)
     yield robot
     robot.close()
+
+
+@pytest.mark.reflexes
+def test_a_robot_that_cannot_have_the_detector_runs_and_says_so(robot):
+    assert "is `segmenter`" in robot.complaint("agent: sight")
 
 
 @pytest.mark.reflexes
@@ -140,8 +152,10 @@ def test_check_names_a_wrong_topic_and_finds_swapped_ears(bare, tmp_path):
 def test_check_passes_a_good_robot_with_the_other_audio_common(bare, tmp_path):
     environment = environment_with("mgonzs13", tmp_path)
     bare.start_stand_in("mgonzs13", 2, 0.12, env=environment)
-    found = check(bare, "--clap", env=environment)
+    environment = without_the_detector(tmp_path, environment)
+    found = check(bare, "--clap", "--hearing", "small", env=environment)
     assert all(finding["ok"] for finding in found.values()), found
+    assert [name for name, finding in found.items() if finding["warning"]] == ["sight"]
     assert "0.30 m above the floor" in found["depth"]["text"]
 
 

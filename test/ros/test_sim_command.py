@@ -24,12 +24,15 @@ def command(namespace, *arguments):
 def test_the_same_seed_gives_the_same_episodes_as_without_ros(avlen, tmp_path):
     namespace, video = fresh_namespace(), tmp_path / "demo.mp4"
     episodes = "--seed", 5, "--split", "distractor", "--episodes", 2
+    episodes += "--noise-floor", -70, "--sound-seconds", 30
     outputs = "--results", tmp_path / "ros.json", "--video", video, "--json"
     done = subprocess.run(command(namespace, *episodes, *outputs), timeout=3 * PATIENCE, **PIPES)
     assert done.returncode == 0, done.stderr
     assert json.loads(done.stdout) == avlen("eval", *episodes, "--out", tmp_path / "plain.json")
     records = read_results(tmp_path / "ros.json")
     assert records == read_results(tmp_path / "plain.json")
+    settings = json.loads((tmp_path / "ros.json").read_bytes())["settings"]
+    assert (settings["sight"], settings["hearing"]) == ("segmenter", "small")
     assert all(exchange.answer in done.stderr for r in records for exchange in r.dialogue)
     with imageio.get_reader(video) as frames:
         assert frames.count_frames() > sum(record.outcome.actions for record in records)
@@ -71,6 +74,7 @@ def test_a_bad_checkpoint_ends_the_run_with_its_cause(tmp_path):
 def test_an_episode_with_a_query_on_habitat_sim_with_soundspaces_2(avlen, tmp_path):
     avlen("export", "--out", scene := tmp_path / "house.glb")
     world = "--backend", "habitat", "--scene", scene, "--acoustics", "soundspaces2"
+    world += "--sight", "segmenter"
     episode = "--episodes", 1, "--trigger", "before-stop", "--results", tmp_path / "ros.json"
     done = subprocess.run(
         command(fresh_namespace(), *world, *episode), timeout=4 * PATIENCE, **PIPES
@@ -113,7 +117,8 @@ def test_an_episode_on_wheels_is_recorded_in_a_bag_that_replays(avlen, save_map,
     assert done.returncode == 0, done.stderr
     summary = json.loads(done.stdout)
     assert summary["queries"] and summary["collision_free"] == 1 and summary["dtg"] < 4
-    found = avlen("replay", tmp_path / "bag", "--config", robot, "--out", tmp_path / "replay.mp4")
+    options = "--config", robot, "--sight", "segmenter", "--hearing", "small"
+    found = avlen("replay", tmp_path / "bag", *options, "--out", tmp_path / "replay.mp4")
     assert (
         found["seconds"] == pytest.approx(summary["mean_seconds"], abs=8)
         and found["audible_seconds"] > 3

@@ -6,6 +6,7 @@ import sys
 import time
 from array import array
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -104,6 +105,7 @@ class TurtleBot(SoundFinder):
 
     def start_node(self, name, *ros_arguments, **popen):
         options = RobotOptions(config=str(self.file), namespace=self.space, oracle="none")
+        options = replace(options, sight="segmenter", hearing="small")
         [plan] = [plan for plan in robot_nodes(options) if plan.executable == name]
         return self.launch(*command_of(plan), *ros_arguments, **popen)
 
@@ -182,7 +184,7 @@ class TurtleBot(SoundFinder):
 
     def _note_health(self, report):
         for status in report.status:
-            if status.hardware_id == f"/{self.space}" and status.level == DiagnosticStatus.ERROR:
+            if status.hardware_id == f"/{self.space}" and status.level != DiagnosticStatus.OK:
                 self.statuses[status.name.replace(f"/{self.space}/", "")] = status.message
 
     def _header(self, frame, lag=0.0):

@@ -39,4 +39,4 @@ class SpeakerOracle:
         self.segmenter, self.speaker = model.segmenter.to(device), model.speaker.to(device)
 
     def answer(self, question: Question, truth: GroundTruth) -> Answer:
-        return Answer(describe(truth.route, self))
+        return Answer(describe(truth.route, self, truth.labels))

@@ -43,13 +43,18 @@ class BagReplay:
     def __init__(self, bag: Bag, agent: Agent, config: RobotConfig, category: str | None) -> None:
         if bag.seconds > LONGEST_SECONDS:
             raise UserError(f"{bag.path} is longer than the limit of {LONGEST_SECONDS} s")
-        self._bag, self._agent, self._category = bag, agent, agent.model.target(category)
+        self._bag, self._agent, self._category = bag, agent, category
         self._streams = Streams(config, _topics(bag, config))
         self._floor = NoiseFloor(self._streams.ears, config.quiet_db)
         self._seconds = self._audible = 0
         self._belief: Belief | None = None
 
+    @property
+    def has_colour(self) -> bool:
+        return COLOUR in self._streams
+
     def __iter__(self) -> Iterator[Array]:
+        self._agent.target(self._category)
         dashboard, last, then, rig = Dashboard(), Pose(), 0.0, None
         for seconds, observation, camera in self._observations():
             pose = observation.odometry

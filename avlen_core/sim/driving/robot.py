@@ -16,6 +16,7 @@ from avlen_core.sim.environment import Outcome
 from avlen_core.sim.episodes import MAX_STEPS, Episode
 from avlen_core.sim.house.renderer import Renderer
 from avlen_core.sim.hrtf import microphones, model_head
+from avlen_core.sim.overrides import with_pictures
 from avlen_core.sim.scene import in_reach
 from avlen_core.sim.soundscape import Source, record
 from avlen_core.types import ROUTE_STEPS, SAMPLE_RATE, Action, Array, Camera, Frame, Pose, Route
@@ -78,9 +79,15 @@ def simulated_config(options: MotionOptions) -> RobotConfig:
 
 
 class SimulatedRobot:
-    def __init__(self, episode: Episode, options: MotionOptions, config: RobotConfig) -> None:
+    def __init__(
+        self,
+        episode: Episode,
+        options: MotionOptions,
+        config: RobotConfig,
+        picture_width: int | None = None,
+    ) -> None:
         assert isinstance(episode.scene.sight, Renderer)
-        self.episode = equipped(episode, options, config)
+        self.episode = with_pictures(equipped(episode, options, config), picture_width)
         self._radius, self._counts_steps = config.robot_radius, options.sound_lasts == "steps"
         self._obstacles = Obstacles(episode.scene.sight.solids, 0.02, config.robot_height)
         self._scanned = Obstacles(episode.scene.sight.solids, SCAN_HEIGHT, SCAN_HEIGHT)

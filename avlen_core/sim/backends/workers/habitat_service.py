@@ -15,6 +15,8 @@ _KINDS = {
     "semantic": habitat_sim.SensorType.SEMANTIC,
 }
 _FIRST_LENS = (64, 64, 90.0)
+# An agent draws with all of its sensors at once, so each lens gets an agent while they last.
+_AGENTS = 4
 _WIDEST = 200
 _MOST_KEPT_BYTES = 60_000_000
 _CORNERS = np.array(list(itertools.product((-0.5, 0.5), repeat=3)))
@@ -42,14 +44,16 @@ class Service:
         # The first EGL device, be it a GPU or Mesa. The default, 0, needs CUDA.
         settings.gpu_device_id = -1
         kinds = ["colour", "depth", "semantic"] if semantic else ["colour", "depth"]
-        agent = habitat_sim.agent.AgentConfiguration()
-        agent.sensor_specifications = [_sensor(kind, _FIRST_LENS) for kind in kinds]
-        configuration = habitat_sim.Configuration(settings, [agent])
+        agents = [habitat_sim.agent.AgentConfiguration() for _ in range(_AGENTS)]
+        for agent in agents:
+            agent.sensor_specifications = []
+        agents[0].sensor_specifications = [_sensor(kind, _FIRST_LENS) for kind in kinds]
+        configuration = habitat_sim.Configuration(settings, agents)
         if self._simulator is None:
             self._simulator, self._kept_bytes = habitat_sim.Simulator(configuration), 0
         else:
             self._simulator.reconfigure(configuration)
-        self._lenses, self._setup = {_FIRST_LENS}, (dataset, semantic)
+        self._agent_of, self._setup = {_FIRST_LENS: 0}, (dataset, semantic)
         small = scene.endswith(".glb") and not dataset
         self._kept_bytes += Path(scene).stat().st_size if small else _MOST_KEPT_BYTES + 1
 
@@ -58,13 +62,13 @@ class Service:
     ) -> dict[str, Any]:
         """`rotation` is w, x, y, z."""
         lens = width, height, hfov
-        if lens not in self._lenses:
-            self._lenses.add(lens)
+        if lens not in self._agent_of:
+            self._agent_of[lens] = len(self._agent_of) % _AGENTS
             for kind in ("colour", "depth"):
-                self._simulator.add_sensor(_sensor(kind, lens))
+                self._simulator.add_sensor(_sensor(kind, lens), self._agent_of[lens])
         state = habitat_sim.AgentState(np.array(position, "f4"), [*rotation[1:], rotation[0]])
-        self._simulator.get_agent(0).set_state(state)
-        seen = self._simulator.get_sensor_observations()
+        self._simulator.get_agent(self._agent_of[lens]).set_state(state)
+        seen = self._simulator.get_sensor_observations(self._agent_of[lens])
         return {"colour": seen[f"colour{lens}"][..., :3], "depth": seen[f"depth{lens}"]}
 
     def navmesh(self, radius: float, height: float, climb: float) -> dict[str, Any]:

@@ -1,0 +1,55 @@
+"""Given a scene's truth, the speaker names only what is there."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from avlen_core.agent.language.speaker_oracle import SpeakerOracle
+from avlen_core.agent.narration import describe, named_in
+from avlen_core.categories import LABELS, OBJECTS
+from avlen_core.evaluation.oracles import ground_truth
+from avlen_core.sim.episodes import benchmark_episode
+from avlen_core.sim.true_labels import true_labels
+from avlen_core.train.language.phrases import NAMES
+from avlen_core.types import Camera
+
+
+@pytest.fixture(scope="module")
+def arrivals():
+    """Episodes, each with the poses and the actions of its last steps."""
+    found = []
+    for episode in (benchmark_episode("heard", 3, index) for index in range(10)):
+        states, actions = episode.paths.follow(episode.start, 500)
+        found.append((episode, [episode.scene.graph.pose(x) for x in states[-4:]], actions[-4:]))
+    return found
+
+
+def test_boxes_label_what_the_renderer_does(arrivals):
+    agree = []
+    for episode, [pose, *_], _ in arrivals:
+        frame, rendered, _ = episode.scene.sight.render_labelled(pose, Camera())
+        boxed = true_labels(episode.scene, pose, Camera(), frame.depth)
+        agree += list((boxed == rendered)[rendered < len(OBJECTS)])
+    assert len(agree) > 1000 and np.mean(agree) > 0.9
+
+
+def test_a_thing_that_the_scene_does_not_have_is_never_named(arrivals):
+    oracle, told, ghosts = SpeakerOracle(), 0, 0
+    for episode, *way in arrivals:
+        truth = ground_truth(episode, *way, labelled=True)
+        named = named_in(describe(truth.route, oracle, truth.labels))
+        assert named <= {LABELS[k] for picture in truth.labels for k in np.unique(picture)}
+        told += bool(named)
+        # The pictures stay as they are, so all that the speaker sees in them is a ghost.
+        empty = replace(episode, scene=replace(episode.scene, landmarks=()))
+        truth = ground_truth(empty, *way, labelled=True)
+        ghosts += bool(named_in(describe(truth.route, oracle)))
+        assert (text := describe(truth.route, oracle, truth.labels)) and not named_in(text)
+    assert told >= 5 and ghosts >= 5
+
+
+def test_each_of_the_speakers_names_is_known_for_one():
+    for landmark, names in NAMES.items():
+        for name in names.strip("()").split("|"):
+            assert named_in(name) == {"door" if name == "door" else landmark}
