@@ -9,6 +9,7 @@ from avlen_core import __version__
 from avlen_core.cli import (
     benchmarking,
     language,
+    look,
     models,
     perception,
     recognise,
@@ -26,7 +27,8 @@ def build_parser() -> Parser:
     parser = Parser(prog="avlen", description="Go to a sound, and ask for directions when lost.")
     parser.add_argument("--version", action="version", version=__version__)
     verbs = parser.add_subparsers(metavar="COMMAND", required=True)
-    for module in (benchmarking, timing, perception, recognise, language, training, scenes, models):
+    senses = perception, look, recognise
+    for module in (benchmarking, timing, *senses, language, training, scenes, models):
         module.add_verbs(verbs)
     for add_verbs in load_plugins("avlen.verbs"):
         add_verbs(verbs)
