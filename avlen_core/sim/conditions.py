@@ -87,20 +87,25 @@ def random_conditions(rng: np.random.Generator, measured: Sequence[Hrtf] = ()) -
     )
 
 
+def random_ambisonic_head(rng: np.random.Generator, measured: Sequence[Hrtf] = ()) -> Hrtf:
+    """One of a few, made from model heads and from the `measured` ones."""
+    heads = [model_head(0.08, 90, 7), model_head(0.09, 100, 7), *measured, *measured]
+    cutoff, fade, shadow = (
+        float(rng.choice(values)) for values in ((750, 1000, 1500), (0, 0.3, 0.7), (0.9, 1.3))
+    )
+    return ambisonic_head(heads[rng.integers(len(heads))], cutoff, fade, shadow)
+
+
 def _random_hrtf(rng: np.random.Generator, measured: Sequence[Hrtf]) -> Hrtf:
     # Sizes come from short lists, so that the tables stay cached.
     kind = rng.random()
-    if kind < 0.24:
+    if kind < 0.27:
         return microphones(int(rng.integers(4, 26)) / 100)
-    if kind < 0.52:
-        heads = [model_head(0.08, 90, 7), model_head(0.09, 100, 7), *measured, *measured]
-        cutoff, fade, shadow = (
-            float(rng.choice(values)) for values in ((750, 1000, 1500), (0, 0.3, 0.7), (0.9, 1.3))
-        )
-        return ambisonic_head(heads[rng.integers(len(heads))], cutoff, fade, shadow)
-    if kind < 0.64 and measured:
+    if kind < 0.42:
+        return random_ambisonic_head(rng, measured)
+    if kind < 0.57 and measured:
         return measured[int(rng.integers(len(measured)))]
-    if kind < 0.82:
+    if kind < 0.78:
         radius, ear_deg, pinna_db = (0.075, 0.082, 0.09, 0.098), (90, 100), (3, 7, 12)
         return model_head(rng.choice(radius), rng.choice(ear_deg), rng.choice(pinna_db))
     return model_head()

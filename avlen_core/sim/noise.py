@@ -17,6 +17,7 @@ _SAMPLES = 1 << 15
 _HERTZ = fft.rfftfreq(_SAMPLES, 1 / SAMPLE_RATE)
 _OCTAVES = np.log2(np.maximum(_HERTZ, 62.5) / 62.5).astype("f4")
 _HARMONICS = 8
+_RESONANCES = 43
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Noise:
     """The make-up of a noise floor. Its level is in `Conditions`."""
 
     colour_db: tuple[float, ...] = (0.0,) * 8
-    """Spectral density at the octaves from 62.5 Hz to 8 kHz. The default is white."""
+    """Spectral density at the octaves from 62.5 Hz to 8 kHz, under some random resonances."""
     hum_hz: float = 0.0
     """The fundamental of a motor's or the mains' tones, or 0 for none."""
     fan_share: float = 0.0
@@ -59,7 +60,7 @@ def noise_loop(hrtf: Hrtf, noise: Noise | None) -> Array:
 def fan_clip(noise: Noise) -> Array:
     """A mono loop of this colour and hum with unit RMS, for a fan that stands in the house."""
     rng = np.random.default_rng(noise.seed)
-    clip = fft.irfft(_amplitudes(noise, rng) * fft.rfft(_white(rng)))
+    clip = fft.irfft(_amplitudes(noise, rng) * fft.rfft(_white(rng))) * _flutter(rng)
     return clip / clip.std()
 
 
@@ -81,21 +82,31 @@ def _coloured(hrtf: Hrtf, noise: Noise) -> Array:
         response = hrtf.responses[rng.integers(len(ELEVATIONS)), azimuth]
         fan = fft.rfft(response, _SAMPLES) * fft.rfft(_white(rng))
         spectra = (1 - noise.fan_share) ** 0.5 * spectra + noise.fan_share**0.5 * fan
-    room = fft.irfft(spectra * _amplitudes(noise, rng))
+    room = fft.irfft(spectra * _amplitudes(noise, rng)) * _flutter(rng)
     hiss = np.stack([_white(rng), _white(rng)])
     return (1 - noise.hiss_share) ** 0.5 / room.std() * room + noise.hiss_share**0.5 * hiss
 
 
 def _amplitudes(noise: Noise, rng: np.random.Generator) -> Array:
     """At each of `_HERTZ`."""
-    knots = 10 ** (np.array(noise.colour_db) / 20)
-    amplitudes = np.interp(_OCTAVES, np.arange(len(knots)), knots).astype("f4")
+    octaves = np.linspace(0, len(noise.colour_db) - 1, _RESONANCES)
+    smooth = np.interp(octaves, np.arange(len(noise.colour_db)), noise.colour_db)
+    knots = 10 ** ((smooth + rng.normal(0, rng.uniform(0, 4), _RESONANCES)) / 20)
+    amplitudes = np.interp(_OCTAVES, octaves, knots).astype("f4")
     amplitudes[_HERTZ < 20] = 0
     if noise.hum_hz:
         bins = np.round(np.arange(1, _HARMONICS + 1) * noise.hum_hz / _HERTZ[1]).astype(int)
         bins = bins[bins < len(_HERTZ)]
         amplitudes[bins] *= 10 ** (rng.uniform(10, 36, len(bins)) / 20)
     return amplitudes
+
+
+def _flutter(rng: np.random.Generator) -> Array:
+    """A gain that wanders by up to about 1 dB, as no real fan is quite steady."""
+    knots = 1 + rng.normal(0, rng.uniform(0, 0.12), rng.integers(4, 60))
+    return np.interp(np.linspace(0, len(knots) - 1, _SAMPLES), range(len(knots)), knots).astype(
+        "f4"
+    )
 
 
 def _white(rng: np.random.Generator) -> Array:

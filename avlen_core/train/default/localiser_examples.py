@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from scipy import ndimage, signal
+from scipy import fft, ndimage, signal
 
 from avlen_core.agent.perception.sound_localiser import (
     BEARINGS,
@@ -19,13 +19,14 @@ from avlen_core.agent.perception.sound_localiser import (
 from avlen_core.audio.features import binaural_features
 from avlen_core.categories import CATEGORIES, UNKNOWN, nearest_category
 from avlen_core.sim.audio.synthesis import normalised
-from avlen_core.sim.conditions import Conditions
+from avlen_core.sim.conditions import Conditions, random_ambisonic_head
 from avlen_core.sim.episodes import Episode
 from avlen_core.sim.graph import Paths, State
 from avlen_core.sim.house import House
 from avlen_core.sim.house.acoustics import HouseAcoustics
+from avlen_core.sim.hrtf import Hrtf
 from avlen_core.sim.noise import fan_clip, random_noise
-from avlen_core.sim.scene import Landmark, in_reach
+from avlen_core.sim.scene import Acoustics, Landmark, Point, in_reach
 from avlen_core.sim.soundscape import Source, amplified, at_ears, noise_floor
 from avlen_core.types import SAMPLE_RATE, Action, Array, Pose
 
@@ -34,27 +35,60 @@ _MOVES_TO_APPARENT_SOURCE = 6
 _WALKS = (1, 3, 3, 8, 8, 16, 16, 60, 60)
 """An example is at most one of these many metres from the goal. Stopping needs the near ones."""
 _GATE_FRAME = 80
+_FAINTEST = 0.25
+"""Of the noise's power, in the band or at the moment in which a sound is clearest."""
 
 
-def examples(episode: Episode, count: int, rng: np.random.Generator) -> Iterator[dict[str, Any]]:
+def examples(
+    episode: Episode, count: int, measured: Sequence[Hrtf], rng: np.random.Generator
+) -> Iterator[dict[str, Any]]:
     """`localiser_inputs` and their labels, from `count` poses in a variation of the episode."""
     episode = replace(episode, sources=tuple(_varied(s, rng) for s in episode.sources))
     walks: tuple[int, ...] = _WALKS
-    fan = None
+    acoustics, fan = episode.scene.acoustics, None
     if isinstance(house := episode.scene, House):
         if rng.random() < 0.2:
             episode = _at_no_object(episode, house, rng)
         # The benchmark's sensors keep the benchmark's rooms.
         room = rng.random() if episode.conditions != Conditions() else 1.0
-        if room < 0.1:
-            episode, walks = _recorded(episode, house, rng), (2, 4)
-        elif room < 0.35:
-            episode = _absorbing(episode, house, rng.uniform(0.04, 0.16, 2))
-        if 0.28 < room < 0.48:
+        if room < 0.09:
+            episode, walks = _recorded(episode, rng), (2, 4)
+            acoustics = _absorbing(house, np.full(2, min(rng.uniform(0.4, 1.15), 0.999)))
+        elif room < 0.4:
+            acoustics = _Echoing(_absorbing(house, rng.uniform(0.06, 0.2, 2)), rng)
+            if room < 0.34:
+                # Ray tracers make such rooms, and render them through ambisonics.
+                hrtf = random_ambisonic_head(rng, measured)
+                episode = replace(episode, conditions=replace(episode.conditions, hrtf=hrtf))
+        elif room < 0.55 and episode.conditions.noise:
             fan = _room_fan(house, max(episode.conditions.gains_db), rng)
+        elif 0.55 <= room < 0.69:
+            episode = replace(episode, conditions=_with_own_fan(episode.conditions, rng))
     for _ in range(count):
         nodes = np.flatnonzero(episode.paths.metres <= walks[rng.integers(len(walks))])
-        yield _example(episode, int(nodes[rng.integers(len(nodes))]), fan, rng)
+        yield _example(episode, acoustics, int(nodes[rng.integers(len(nodes))]), fan, rng)
+
+
+@dataclass(frozen=True)
+class _Echoing:
+    """Rooms with more reverberation, which is not diffuse: it comes from a few ways."""
+
+    rooms: HouseAcoustics
+    rng: np.random.Generator
+
+    def impulse_response(self, source: Point, pose: Pose, ear_height: float, hrtf: Hrtf) -> Array:
+        rng, response = self.rng, self.rooms.impulse_response(source, pose, ear_height, hrtf)
+        forward, left = pose.to_local(*self.rooms.apparent_source(source, pose))
+        turns = (math.atan2(left, forward) + rng.normal(0, (0.6, 1.2, 3, 3))) / math.tau
+        rows, columns = hrtf.responses.shape[:2]
+        ways = hrtf.responses[rng.integers(rows, size=4), (turns * columns).astype(int) % columns]
+        sizes = np.abs(response).max(axis=0)
+        after = np.maximum(np.arange(len(sizes)) - np.argmax(sizes > 0.1 * sizes.max()) - 40, 0)
+        rise, fall = SAMPLE_RATE * rng.uniform((0.003, 0.06), (0.05, 0.18))
+        envelope = ((1 - np.exp(-after / rise)) * np.exp(-after / fall)).astype("f4")
+        rays = fft.rfft((rng.random((4, len(sizes)), "f4") - 0.5) * envelope)
+        echo = fft.irfft((fft.rfft(ways, len(sizes)) * rays[:, None]).sum(axis=0), len(sizes))
+        return response + echo * float(response.std() / echo.std() * 10 ** rng.uniform(-0.6, 0.2))
 
 
 def _varied(source: Source, rng: np.random.Generator) -> Source:
@@ -87,19 +121,28 @@ def _at_no_object(episode: Episode, house: House, rng: np.random.Generator) -> E
     return replace(episode, goal=goal, paths=Paths(house.graph, goal.view_points), sources=sources)
 
 
-def _absorbing(episode: Episode, house: House, absorption: Array) -> Episode:
+def _absorbing(house: House, absorption: Array) -> HouseAcoustics:
     """Every room takes these shares of the low and of the high band."""
-    acoustics = HouseAcoustics(house.plan, np.tile(absorption, (len(house.plan.rooms), 1)))
-    return replace(episode, scene=replace(house, acoustics=acoustics))
+    return HouseAcoustics(house.plan, np.tile(absorption, (len(house.plan.rooms), 1)))
 
 
-def _recorded(episode: Episode, house: House, rng: np.random.Generator) -> Episode:
-    """Recordings come from deader rooms than a house has, at other levels, and with less noise."""
+def _recorded(episode: Episode, rng: np.random.Generator) -> Episode:
+    """Recordings are louder than a house's sounds, and may have no noise at all."""
     target, *others = episode.sources
     return replace(
-        _absorbing(episode, house, np.full(2, min(rng.uniform(0.4, 1.15), 0.999))),
-        sources=(target._replace(level_db=target.level_db + rng.uniform(-6, 14)), *others),
+        episode,
+        sources=(target._replace(level_db=target.level_db + rng.uniform(4, 14)), *others),
         conditions=replace(episode.conditions, noise_floor_db=rng.uniform(-130, -55)),
+    )
+
+
+def _with_own_fan(conditions: Conditions, rng: np.random.Generator) -> Conditions:
+    """The noise that is most like a target: loud, and nearly all from one way."""
+    share, hiss = min(rng.uniform(0.5, 1.3), 1.0), 10 ** rng.uniform(-3, -1)
+    return replace(
+        conditions,
+        noise=replace(random_noise(rng), fan_share=share, hiss_share=hiss),
+        noise_floor_db=rng.uniform(-66, -49) - max(conditions.gains_db),
     )
 
 
@@ -111,7 +154,7 @@ def _room_fan(house: House, gain_db: float, rng: np.random.Generator) -> Source:
 
 
 def _example(
-    episode: Episode, node: int, fan: Source | None, rng: np.random.Generator
+    episode: Episode, acoustics: Acoustics, node: int, fan: Source | None, rng: np.random.Generator
 ) -> dict[str, Any]:
     scene, conditions = episode.scene, episode.conditions
     target, *others = episode.sources
@@ -122,11 +165,12 @@ def _example(
     second = int(rng.integers(_SECONDS))
 
     def heard(source: Source) -> Array:
-        return at_ears(scene.acoustics, source, second, pose, conditions)
+        return at_ears(acoustics, source, second, pose, conditions)
 
     # Untold, the localiser would rightly take a distractor alone for the target.
     beside_distractor = 0.4 if episode.names_category else 0.0
-    silent = rng.random() < (beside_distractor if others else 0.14)
+    alone = 0.18 + 0.3 * conditions.noise.fan_share if conditions.noise else 0.08
+    silent = rng.random() < (beside_distractor if others else alone)
     noise = noise_floor(conditions, rng) + (heard(fan) if fan else 0)
     sound = np.zeros_like(noise) if silent else heard(target)
     audio = sum(map(heard, others), noise + sound)
@@ -177,7 +221,7 @@ def _stands_out(sound: Array, noise: Array) -> bool:
         return True
     wanted, floor = (10 ** (binaural_features(part).level / 10) for part in (sound, noise))
     ratio = wanted / floor.mean(axis=1, keepdims=True)
-    return bool(ratio.mean(axis=1).max() > 1 or ratio.mean(axis=0).max() > 1)
+    return bool(max(ratio.mean(axis=1).max(), ratio.mean(axis=0).max()) > _FAINTEST)
 
 
 def _apparent_source(episode: Episode, node: int, pose: Pose) -> tuple[float, float]:

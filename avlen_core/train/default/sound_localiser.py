@@ -39,8 +39,12 @@ def train_localiser(job: Job, model: DefaultModel, data: TrainingData) -> None:
                 functional.cross_entropy(logits[rows], batch[name][rows], reduction="sum") / _BATCH
             )
 
+        # To miss a lone sound costs a search more than to hear one in the noise.
+        weights = 1.0 + untold
         figures = {
-            "audible": functional.binary_cross_entropy_with_logits(audible, batch["audible"]),
+            "audible": functional.binary_cross_entropy_with_logits(
+                audible, batch["audible"], weights
+            ),
             "category": entropy(category, "category", untold),
             "arrival": entropy(arrival, "arrival"),
             "location": entropy(location, "location"),
@@ -55,10 +59,12 @@ def train_localiser(job: Job, model: DefaultModel, data: TrainingData) -> None:
 
 def _batches(data: TrainingData, trainer: Trainer) -> Iterator[dict[str, Tensor]]:
     replay, rng = ReplayBuffer(50_000), trainer.rng
-    for episode in data.episodes(rng, per_house=24, ideal_share=0.25):
-        for example in examples(episode, _POSES_AN_EPISODE, rng):
+    # A resumed run is at its full rate, and would learn its first few examples by heart.
+    least = min(1000, trainer.job.budget // 200)
+    for episode in data.episodes(rng, per_house=24, ideal_share=0.3):
+        for example in examples(episode, _POSES_AN_EPISODE, data.measured_ears, rng):
             replay.add(**example)
-        if replay.added % _NEW_PER_BATCH == 0:
+        if replay.added >= least and replay.added % _NEW_PER_BATCH == 0:
             batch = replay.sample(_BATCH, rng)
             # Microphones and sources each colour the sound in their own way.
             curves = torch.from_numpy(rng.normal(0, 2.5, (_BATCH, 1, 6))).float()
