@@ -20,6 +20,7 @@ from avlen_core.agent.language.open_names import OpenNames, resolve_names
 from avlen_core.agent.mapping import FloorPlan
 from avlen_core.agent.mapping.ego_grid import FORWARD, LEFT
 from avlen_core.agent.model import SPEAKER_NETWORKS, Model, PolicyOutput, Viewer
+from avlen_core.agent.perception.detector.lookout import Lookout
 from avlen_core.agent.perception.pipeline import Perception
 from avlen_core.agent.perception.sight import View
 from avlen_core.agent.perception.sound_classifier import SoundClassifier
@@ -128,7 +129,7 @@ class DefaultModel(Model[MapMemory]):
 def _views(
     searches: Sequence[Search[MapMemory]], frames: Sequence[Frame], perception: Perception
 ) -> list[View]:
-    lookouts = [search.lookout for search in searches if search.lookout]
-    if lookouts:
-        return [lookout.look(frame) for lookout, frame in zip(lookouts, frames, strict=True)]
-    return perception.look(frames, [search.rig.camera for search in searches])
+    cameras = [search.rig.camera for search in searches]
+    if lookouts := [search.lookout for search in searches if search.lookout]:
+        return list(map(Lookout.look, lookouts, frames, cameras))
+    return perception.look(frames, cameras)

@@ -59,10 +59,8 @@ class Lookout:
     a later step, from the pose of its picture. Otherwise `update` waits, and so a search repeats.
     """
 
-    def __init__(
-        self, sight: DetectorSight, camera: Camera, thing: str | None, realtime: bool
-    ) -> None:
-        self._sight, self._camera, self._thing = sight, camera, thing
+    def __init__(self, sight: DetectorSight, thing: str | None, realtime: bool) -> None:
+        self._sight, self._thing = sight, thing
         self._worker = ThreadPoolExecutor(1, "detector") if realtime else None
         self._waiting: deque[Future[_Result]] = deque()
         self._selector = KeyFrames()
@@ -70,22 +68,22 @@ class Lookout:
         self._objects = ThingEvidence(len(OBJECTS))
         self._query = sight.query(thing) if thing else None
         self._sought = ThingEvidence(1)
-        self._latest: tuple[Array, Picture, Array]
+        self._latest: tuple[Array, Picture, Camera, Array]
         self._viewpoint: Viewpoint
         self.key_frames = 0
         self.detections: list[Detection] = []
         """Those that arrived in this step."""
 
-    def look(self, frame: Frame) -> View:
+    def look(self, frame: Frame, camera: Camera) -> View:
         """Floor, walls and doorways."""
-        picture = sample_picture(frame, self._camera)
-        self._latest = frame.colour, picture, (walls := is_wall(picture))
+        picture = sample_picture(frame, camera)
+        self._latest = frame.colour, picture, camera, (walls := is_wall(picture))
         return View(picture, surface_labels(picture, walls))
 
     def update(self, metric_map: MetricMap, pose: Pose) -> None:
         """`pose` is that of the last `look`, in the map's frame."""
-        colour, picture, walls = self._latest
-        viewpoint, self.detections = Viewpoint(picture, self._camera, pose), []
+        colour, picture, camera, walls = self._latest
+        viewpoint, self.detections = Viewpoint(picture, camera, pose), []
         self._viewpoint = viewpoint
         while self._waiting and self._waiting[0].done():
             self._take_in(self._waiting.popleft().result())
@@ -128,12 +126,12 @@ class Lookout:
     def _detect(self, colour: Array, viewpoint: Viewpoint, walls: Array) -> _Result:
         """It may run on the worker's thread, and so changes nothing."""
         proposals, scores = self._sight.propose(colour)
-        masker = Masker(viewpoint.picture, self._camera, walls)
+        masker = Masker(viewpoint.picture, viewpoint.camera, walls)
         key_frame = _KeyFrame(viewpoint, masker, proposals.compact(), scores.max(axis=1))
         objects, names = masker.landmarks(proposals, scores), list(NAMES)
         if self._query and self._thing:
             scores, names = np.c_[self._query.scores(proposals), scores], [self._thing, *names]
-        found = detections(proposals.boxes, scores, names, self._camera.width, self._camera.height)
+        found = detections(proposals.boxes, scores, names, *colour.shape[1::-1])
         return _Result(key_frame, objects, found)
 
     def _take_in(self, result: _Result) -> None:

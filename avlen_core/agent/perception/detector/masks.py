@@ -10,20 +10,29 @@ import numpy as np
 from avlen_core.agent.perception.detector.proposals import Proposals
 from avlen_core.agent.perception.detector.queries import distinct
 from avlen_core.agent.perception.detector.surfaces import is_floor, is_valid
-from avlen_core.agent.perception.detector.vocabulary import KINDS, LABEL_OF_NAME, NAMES
+from avlen_core.agent.perception.detector.vocabulary import (
+    CHANCE_SCORES,
+    FLUSH,
+    KINDS,
+    LABEL_OF_NAME,
+    NAMES,
+)
 from avlen_core.agent.perception.sight import SIZE, Picture
 from avlen_core.categories import OBJECTS
 from avlen_core.types import Array, Camera
 
 LEAST_SCORE = 0.04
 _SURE_SCORE = 0.35
-_DOOR = OBJECTS.index("door")
+_GAINS = 0.1 / np.clip(list(CHANCE_SCORES.values()), 0.05, 0.25)
+_DOOR, _WINDOW = OBJECTS.index("door"), OBJECTS.index("window")
+_LOWEST_SILL = 0.3
 _SIZES = np.array([kind.size for kind in KINDS.values()])
 _LOWEST = np.array([kind.lowest for kind in KINDS.values()])
 _IS_NAME_OF = np.array([LABEL_OF_NAME.get(name, -1) for name in NAMES]) == np.c_[: len(OBJECTS)]
+_MAY_BE_FLUSH = np.isin(OBJECTS, FLUSH)
 _EDGE = 0.02
 _LEAST_THICKNESS, _MOST_THICKNESS = 0.15, 1.0
-_FLATNESS = 0.04
+_FLATNESS, _PIXELS_OF_A_PLANE = 0.04, 12
 
 
 class _Solid(NamedTuple):
@@ -32,9 +41,11 @@ class _Solid(NamedTuple):
     size: float
     """Metres along the longer side of its box."""
     bottom: float
-    """Metres above the floor. It is 0 if the picture cuts it off."""
+    """Metres above the floor. The thing may go on below the picture."""
+    cut_below: bool
     whole: bool
     flat: bool
+    is_wall: bool
 
 
 class Masker:
@@ -48,6 +59,7 @@ class Masker:
     def landmarks(self, proposals: Proposals, scores: Array) -> Array:
         """(64, 64, OBJECTS), from the proposals' scores for NAMES."""
         evidence = np.zeros((SIZE, SIZE, len(OBJECTS)), "f4")
+        scores = scores * _GAINS
         by_label = (scores[:, None] * _IS_NAME_OF).max(axis=2)
         others = scores[:, ~_IS_NAME_OF.any(axis=0)].max(axis=1)
         for k in distinct(proposals.boxes, scores.max(axis=1), LEAST_SCORE):
@@ -81,30 +93,30 @@ class Masker:
         thickness = np.clip(0.6 * width, _LEAST_THICKNESS, _MOST_THICKNESS)
         pixels = inside & (np.abs(depth - distance) <= thickness)
         span = np.hypot(*np.ptp(self._picture.points[:2, pixels], axis=1))
-        bottom = 0.0 if box[3] > 1 - _EDGE else self._picture.points[2, pixels].min()
+        bottom = self._picture.points[2, pixels].min()
         whole = box[:2].min() > _EDGE and box[2:].max() < 1 - _EDGE
         # Seen edge-on a thing is longer than its box, but the mask may have caught more than it.
         size = max(height, width, min(span, 2 * width))
-        return _Solid(pixels, size, bottom, whole, self._is_flat(box))
+        return _Solid(
+            pixels,
+            size,
+            bottom,
+            box[3] > 1 - _EDGE,
+            whole,
+            self._is_flat(box),
+            self._walls[pixels].mean() > 0.9,
+        )
 
     def _is_flat(self, box: Array) -> bool:
-        """On an upright plane, 1 / depth is linear along a row and alike in each."""
-        middle = _pixels_of((7 * box + box[[2, 3, 0, 1]]) / 8) & (self._picture.depth > 0)
-        rows, columns = np.nonzero(middle)
-        if len(rows) < 6:
+        """Whether its middle is one plane with its sides, as an open doorway's is not."""
+        wide = box + np.array([-1, 0, 1, 0]) / SIZE
+        rows, columns = np.nonzero(_pixels_of(wide) & self._raised)
+        if len(rows) < _PIXELS_OF_A_PLANE:
             return False
-        nearness = 1 / self._picture.depth[middle]
-        terms = np.c_[rows, columns, np.ones(len(rows))]
-        fitted = terms @ np.linalg.lstsq(terms, nearness, rcond=None)[0]
-        around = _pixels_of(box + np.array([-1, 0, 1, 0]) / SIZE) & self._raised & ~middle
-        rows, columns = np.nonzero(around)
-        if not len(rows):
-            return False
-        # Through an open doorway the far wall is flat too, but not in line with the frame.
-        plane = np.linalg.lstsq(terms, nearness, rcond=None)[0]
-        frame = np.c_[rows, columns, np.ones(len(rows))] @ plane * self._picture.depth[around]
-        errors = np.abs(fitted / nearness - 1).mean(), np.median(np.abs(frame - 1))
-        return bool(max(errors) < _FLATNESS)
+        # On a plane, 1 / depth is linear.
+        terms = np.c_[rows, columns, np.ones(len(rows))] * self._picture.depth[rows, columns, None]
+        errors = terms @ np.linalg.lstsq(terms, np.ones(len(rows)), rcond=None)[0] - 1
+        return bool(np.quantile(np.abs(errors), 0.75) < _FLATNESS)
 
 
 def _pixels_of(box: Array) -> Array:
@@ -118,8 +130,12 @@ def _pixels_of(box: Array) -> Array:
 def _fits(solid: _Solid) -> Array:
     """(OBJECTS,) whether each could be what the depth shows."""
     least = _SIZES[:, 0] * (1 if solid.whole else 0.5)
-    fits = (least <= solid.size) & (solid.size <= _SIZES[:, 1]) & (solid.bottom <= _LOWEST)
+    fits = (least <= solid.size) & (solid.size <= _SIZES[:, 1])
+    fits &= solid.cut_below | (solid.bottom <= _LOWEST)
+    fits &= _MAY_BE_FLUSH | (not (solid.flat and solid.is_wall))
+    # An open doorway looks like both.
     fits[_DOOR] &= solid.flat
+    fits[_WINDOW] &= solid.flat or solid.bottom > _LOWEST_SILL
     return fits
 
 

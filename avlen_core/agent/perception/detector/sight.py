@@ -44,8 +44,8 @@ class DetectorSight:
     def check_name(self, name: str) -> str:
         return check_name(name, self._network.text)
 
-    def begin(self, camera: Camera, thing: str | None, realtime: bool) -> Lookout:
-        return Lookout(self, camera, thing, realtime)
+    def begin(self, thing: str | None = None, realtime: bool = False) -> Lookout:
+        return Lookout(self, thing, realtime)
 
     def propose(self, colour: Array) -> tuple[Proposals, Array]:
         """The boxes of an (H, W, 3) uint8 picture, and their scores for NAMES."""
