@@ -2,3 +2,4 @@
 
 string sight
 string hearing
+string[] sounds  # Those that the hearing names itself, taught ones too. Each works as a goal.

@@ -11,6 +11,8 @@ from hypothesis import settings
 from PIL import Image
 
 from avlen_core.agent import Checkpoint
+from avlen_core.agent.perception.detector import DetectorSight
+from avlen_core.agent.perception.tagger import TaggerHearing
 from avlen_core.cli import main
 from avlen_core.evaluation import trial
 from avlen_core.pretrained import TAGGER
@@ -29,9 +31,9 @@ if worker := os.environ.get("PYTEST_XDIST_WORKER"):
     os.environ["ROS_DOMAIN_ID"] = str(70 + int(worker.removeprefix("gw")))
 # No test fetches YAMNet, nor does a process that one starts: this is no address.
 os.environ["AVLEN_TAGGER_URL"] = "nowhere"
-SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
-if (SHARED_DATA / "models").is_dir():
-    os.environ.setdefault("AVLEN_MODELS", str(SHARED_DATA / "models"))
+DATA_SETS = Path(os.environ.get("AVLEN_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
+if (DATA_SETS / "models").is_dir():
+    os.environ.setdefault("AVLEN_MODELS", str(DATA_SETS / "models"))
 torch.set_num_threads(1)
 settings.register_profile("seeded", derandomize=True, max_examples=30, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -44,10 +46,21 @@ def yamnet():
 
 
 @pytest.fixture(scope="session")
-def shared_data():
-    if not SHARED_DATA.is_dir():
-        pytest.skip("needs the public data sets, which are not a part of the project")
-    return SHARED_DATA
+def data_sets():
+    if not DATA_SETS.is_dir():
+        pytest.skip("needs the public data sets, in the folder that AVLEN_TEST_DATA names")
+    return DATA_SETS
+
+
+@pytest.fixture(scope="session")
+def detector():
+    return DetectorSight()
+
+
+@pytest.fixture(scope="session")
+def tagger(yamnet):
+    """Shared, so teach another one."""
+    return TaggerHearing()
 
 
 @pytest.fixture

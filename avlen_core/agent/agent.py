@@ -17,7 +17,7 @@ from avlen_core.agent.language.text_encoders import check_instruction
 from avlen_core.agent.mapping import FloorPlan
 from avlen_core.agent.model import PolicyOutput, Viewer
 from avlen_core.agent.options import DemonstrationOption, Option, OptionPolicy
-from avlen_core.agent.perception.detector import Detection, DetectorSight
+from avlen_core.agent.perception.detector import DetectorSight
 from avlen_core.agent.perception.detector.lookout import Lookout
 from avlen_core.agent.search import Search
 from avlen_core.agent.target import Target
@@ -149,9 +149,9 @@ class Agent:
         return getattr(self.perception and self.perception.sight, "picture_size", None)
 
     @property
-    def detections(self) -> list[Detection]:
-        """The boxes that came in this step. With `realtime` they are of an earlier picture."""
-        return self._lookout.detections if self._lookout else []
+    def misses_target(self) -> bool:
+        """Whether the search is for a thing by its name, and none has been seen close by."""
+        return bool(self._lookout and self._lookout.misses_thing())
 
     @property
     def _detector(self) -> DetectorSight | None:

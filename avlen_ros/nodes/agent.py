@@ -20,6 +20,7 @@ from avlen_core.agent.senses import SenseChoice, Senses
 from avlen_core.errors import UserError
 from avlen_core.robot.config import AudioConfig, CameraConfig, GuardConfig
 from avlen_core.seams import HEARING, SIGHT
+from avlen_core.sound_names import OTHER
 from avlen_core.types import SAMPLE_RATE, Action, Array, Camera, Frame, Observation, Pose, Rig
 from avlen_ros import conversions, msg, topics
 from avlen_ros.action import FindSound, Query, Step
@@ -127,9 +128,14 @@ class AgentNode(ManagedNode):
         _warm_up(agent, parameter("ask"), parameter("sidesteps"))
         agent.realtime = parameter("realtime")
         self._agent, self._senses = agent, senses
-        self._senses_out.publish(msg.Senses(sight=senses.sight or "", hearing=senses.hearing or ""))
+        sounds = sorted(set(agent.perception.sounds) - {OTHER}) if agent.perception else []
+        self._senses_out.publish(
+            msg.Senses(sight=senses.sight or "", hearing=senses.hearing or "", sounds=sounds)
+        )
 
     def unload(self) -> None:
+        if self._agent:
+            self._agent.close()
         self._agent, self._senses = None, Senses()
 
     def interrupt(self) -> None:
@@ -137,10 +143,8 @@ class AgentNode(ManagedNode):
             mission.interrupt(Result.DEACTIVATED, "the node was deactivated")
 
     def _sense_findings(self) -> Findings:
-        names, fallbacks = (
-            {"sight": self._senses.sight, "hearing": self._senses.hearing},
-            self._senses.fallbacks,
-        )
+        names = {"sight": self._senses.sight, "hearing": self._senses.hearing}
+        fallbacks = self._senses.fallbacks
         return {
             kind: (kind not in fallbacks, fallbacks.get(kind, name))
             for kind, name in names.items()
@@ -169,7 +173,7 @@ class AgentNode(ManagedNode):
     def _raise_alarm(self, category: str, audio: Array) -> None:
         """The search is an ordinary goal, so that anyone can watch it or cancel it."""
         assert self._own_goals
-        self.get_logger().info(f"Heard a sound of the category {category}: searching.")
+        self.get_logger().info(f"Heard a sound of the kind {category}: searching.")
         heard = conversions.audio_message(audio, Header())
         self._own_goals.send_goal_async(FindSound.Goal(category=category, heard=heard))
 

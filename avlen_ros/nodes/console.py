@@ -23,12 +23,13 @@ from avlen_core.terminal import printable
 from avlen_core.types import QUERY_BUDGET, Action
 from avlen_ros import topics
 from avlen_ros.action import FindSound, Query
+from avlen_ros.calls import Call
 from avlen_ros.console import parts
 from avlen_ros.console.address import DEFAULT_ADDRESS, console_address, token_for
 from avlen_ros.console.feeds import Feeds
 from avlen_ros.console.server import ConsoleServer, Tab
-from avlen_ros.msg import Move
-from avlen_ros.running import Loop, declare, every, run
+from avlen_ros.msg import Move, Senses
+from avlen_ros.running import LATCHED, Loop, declare, every, run
 from avlen_ros.srv import GetOutcome, Instruct
 
 _OBEY_EVERY = 0.02
@@ -55,6 +56,7 @@ class Console(Node):
         self._feeds = Feeds(self, self._page)
         self._numbers = itertools.count(1)
         self._question: _Question | None = None
+        self._begun: tuple[Tab, Call] | None = None
         self._agent = ActionClient(self, FindSound, topics.FIND_SOUND)
         self._cancel = self.create_client(CancelGoal, f"{topics.FIND_SOUND}/_action/cancel_goal")
         self._instruct = self.create_client(Instruct, topics.INSTRUCT)
@@ -65,10 +67,12 @@ class Console(Node):
         self._server = ActionServer(
             self, Query, topics.QUERY, self._ask, cancel_callback=lambda _: CancelResponse.ACCEPT
         )
-        limits = {"characters": MAX_INSTRUCTION_CHARACTERS, "budget": budget}
-        self._page.show(limits=limits | {"categories": SOUNDING_OBJECTS})
+        self._page.show(limits={"characters": MAX_INSTRUCTION_CHARACTERS, "budget": budget})
+        self._offer_targets(Senses())
+        self.create_subscription(Senses, topics.SENSES, self._offer_targets, LATCHED)
         every(self, _OBEY_EVERY, self._obey)
         every(self, _STATUS_EVERY, self._show_status)
+        every(self, _STATUS_EVERY, self._show_refusal)
         print(f"The operator's console: {self._page.url}", flush=True)
 
     async def _ask(self, handle: ServerGoalHandle) -> Query.Result:
@@ -88,6 +92,16 @@ class Console(Node):
         else:
             handle.succeed()
         return Query.Result(instruction=asked.answer or "")
+
+    def _offer_targets(self, senses: Senses) -> None:
+        self._page.show(targets=[*SOUNDING_OBJECTS, *senses.sounds])
+
+    def _show_refusal(self) -> None:
+        """Only the agent knows which names its senses take."""
+        if self._begun and self._begun[1].done:
+            (tab, call), self._begun = self._begun, None
+            if call.result and call.result.code == FindSound.Result.INVALID_GOAL:
+                self._page.show(tab, notice=call.result.message)
 
     def _show_status(self) -> None:
         asked, question = self._question, None
@@ -122,14 +136,14 @@ class Console(Node):
             except (KeyError, TypeError, ValueError, OverflowError):
                 self._page.show(tab, notice="The console could not read that command.")
 
-    def _start(self, _: Tab, fields: dict[str, Any]) -> None:
+    def _start(self, tab: Tab, fields: dict[str, Any]) -> None:
         if not self._agent.server_is_ready():
             raise UserError("The agent is not ready yet.")
         if (budget := int(fields["budget"])) not in range(256):
             raise UserError("There can be 0 to 255 questions.")
-        if (category := fields["category"]) not in ("", *SOUNDING_OBJECTS):
-            raise UserError("That is no category.")
-        self._agent.send_goal_async(FindSound.Goal(category=category, budget=budget))
+        goal = FindSound.Goal(category=printable(str(fields["category"])), budget=budget)
+        self._begun = tab, Call(self._agent, goal)
+        self._page.show(tab, notice="")
 
     def _halt(self, tab: Tab, _: dict[str, Any]) -> None:
         if self._stop.service_is_ready():

@@ -108,10 +108,9 @@ class Mission:
             decision = await self._take_step(observation)
             self.decisions.append(decision)
             if decision.move.action == Action.STOP:
-                raise Ended(
-                    Result.ARRIVED,
-                    f"stopped at the {decision.belief.category} after {step + 1} steps",
-                )
+                name = decision.belief.category
+                where = f"with no {name} seen" if self._agent.misses_target else f"at the {name}"
+                raise Ended(Result.ARRIVED, f"stopped {where} after {step + 1} steps")
 
     async def _observe(self) -> Observation:
         sensors, seconds = self._ports.sensors, self._ports.parameter("sensor_timeout")

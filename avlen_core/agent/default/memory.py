@@ -18,6 +18,7 @@ from avlen_core.agent.memory import Memory
 from avlen_core.agent.perception.hearing import AUDIBLE_FROM, SoundEstimate
 from avlen_core.agent.perception.sight import View
 from avlen_core.agent.perception.sound_localiser import BEARINGS
+from avlen_core.categories import CATEGORIES
 from avlen_core.types import Action, Array, Camera, Pose
 
 SCALARS = 8
@@ -29,6 +30,7 @@ _HISTORY = 4
 RECENT = _HISTORY * len(Action) + BEARINGS
 """The last actions as one-hot, then the direction that the sound comes from now."""
 _BUMP_METRES = 0.3
+_A_KNOWN_CATEGORY = np.eye(len(CATEGORIES))[0]
 
 
 class MapMemory(Memory):
@@ -90,7 +92,8 @@ class MapMemory(Memory):
     def navigator_inputs(self) -> dict[str, Array]:
         """`Navigator.forward`'s arguments, without the batch axis."""
         ego_grid, sound = self.ego_grid, self.sound
-        category = sound.category
+        # A thing that is sought by name is as good as a known category. The planes do not read it.
+        category = sound.category if self.map.sought is None else _A_KNOWN_CATEGORY
         planes = (
             *geometry_planes(ego_grid, self._visits.visits(self.pose)),
             *thing_planes(ego_grid, category),

@@ -27,6 +27,7 @@ from avlen_core.agent.perception.sound_classifier import SoundClassifier
 from avlen_core.agent.perception.sound_localiser import SoundLocaliser
 from avlen_core.agent.search import Search
 from avlen_core.agent.triggers import TriggerInput
+from avlen_core.categories import UNKNOWN
 from avlen_core.config import parse
 from avlen_core.seams import HEARING, SIGHT
 from avlen_core.types import Array, Frame, Observation, Pose, Rig
@@ -92,7 +93,8 @@ class DefaultModel(Model[MapMemory]):
         )
         best = likely[np.argsort(-chances[likely], kind="stable")[:_PLACES_IN_BELIEF]]
         places = np.stack(odometry.to_world(FORWARD.ravel()[best], LEFT.ravel()[best]), axis=1)
-        if name := search.target.sound or search.target.thing:
+        category, sound, thing = search.target
+        if name := sound if category == UNKNOWN else thing:
             return Belief(places, chances[best], name, 1.0)
         return Belief.of(places, chances[best], search.memory.sound.category)
 

@@ -102,7 +102,6 @@ def advice_planes(grid: EgoGrid, advice: Iterable[Advice]) -> AdvicePlanes:
 def _with_sought(rows: Array, scores: Array, sought: Array) -> tuple[Array, Array]:
     every = np.zeros((len(sought), scores.shape[1]))
     every[rows] = scores
-    sought = np.where(sought > _MIN_SHARE_OF_VOTES, sought, 0)
     every[:, _MATCH], every[:, _OBJECT] = np.sqrt(sought), np.maximum(every[:, _OBJECT], sought)
     rows = np.flatnonzero(every.any(axis=1))
     return rows, every[rows]

@@ -49,7 +49,7 @@ def reliability_scalars(grid: EgoGrid, sound: SoundEvidence, category: Array) ->
         4 * (1 - agreement),
         2 * (1 - strength),
         2 * math.exp(-40 * named / (len(grid.map.seen.rows) + 10)),
-        sound.told,
+        sound.told or grid.map.sought is not None,
         special.entr(category).sum() / 1.5,
         2 * sound.share_paused,
         2 * sound.last_chance_in_reach,

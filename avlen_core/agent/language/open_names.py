@@ -28,72 +28,14 @@ _PHRASE = re.compile(
     rf"((?:(?!(?:{_ENDS})\b)[^\W\d_][\w'-]*[ ]*){{1,4}})",
     re.IGNORECASE,
 )
-_NO_THINGS = set(
-    [
-        "left",
-        "right",
-        "side",
-        "way",
-        "direction",
-        "front",
-        "back",
-        "rear",
-        "end",
-        "middle",
-        "centre",
-        "center",
-        "corner",
-        "edge",
-        "top",
-        "bottom",
-        "north",
-        "south",
-        "east",
-        "west",
-        "other",
-        "same",
-        "one",
-        "opposite",
-        "start",
-        "spot",
-        "place",
-        "step",
-        "metre",
-        "meter",
-        "bit",
-        "while",
-        "moment",
-        "second",
-        "sound",
-        "noise",
-        "source",
-        "wall",
-        "floor",
-        "room",
-        "hall",
-        "hallway",
-        "corridor",
-        "passage",
-        "area",
-        "kitchen",
-        "bedroom",
-        "bathroom",
-        "office",
-        "study",
-        "garage",
-        "lounge",
-        "lobby",
-        "garden",
-        "house",
-        "door",
-        "doorway",
-        "opening",
-        "archway",
-        "entrance",
-        "exit",
-        "frame",
-    ]
+_PLACES_AND_WAYS = (
+    "left right side way direction front back rear end middle centre center corner edge top "
+    "bottom north south east west other same one opposite start spot place step metre meter bit "
+    "while moment second sound noise source wall floor room hall hallway corridor passage area "
+    "kitchen bedroom bathroom office study garage lounge lobby garden house door doorway opening "
+    "archway entrance exit frame"
 )
+_NO_THINGS = set(_PLACES_AND_WAYS.split())
 """Last words of phrases that are not for the detector. The depth finds doorways."""
 _SPARE = {
     "plant": "plant houseplant fern pot",
@@ -102,57 +44,13 @@ _SPARE = {
     "sofa": "sofa couch settee loveseat",
 }
 """Landmarks to borrow, with what πl knows them as."""
-_FAMILIAR = {
-    *" ".join([*_SPARE.values(), *LANDMARKS]).split(),
-    *[
-        "man",
-        "woman",
-        "guy",
-        "lady",
-        "human",
-        "child",
-        "figure",
-        "dog",
-        "cat",
-        "animal",
-        "puppy",
-        "kitten",
-        "doggy",
-        "basin",
-        "tap",
-        "faucet",
-        "washbasin",
-        "loo",
-        "lavatory",
-        "wc",
-        "bowl",
-        "stall",
-        "cubicle",
-        "machine",
-        "washer",
-        "dryer",
-        "television",
-        "telly",
-        "set",
-        "screen",
-        "fire",
-        "hearth",
-        "mantelpiece",
-        "desk",
-        "pc",
-        "laptop",
-        "monitor",
-        "workstation",
-        "oven",
-        "cooker",
-        "hob",
-        "range",
-        "stovetop",
-        "mattress",
-        "cleaner",
-        "hoover",
-    ],
-}
+_OTHER_WORDS = (
+    "man woman guy lady human child figure dog cat animal puppy kitten doggy basin tap faucet "
+    "washbasin loo lavatory wc bowl stall cubicle machine washer dryer television telly set "
+    "screen fire hearth mantelpiece desk pc laptop monitor workstation oven cooker hob range "
+    "stovetop mattress cleaner hoover"
+)
+_FAMILIAR = set(" ".join([*_SPARE.values(), *LANDMARKS, _OTHER_WORDS]).split())
 """Last words of the names that πl was trained on."""
 
 
@@ -182,10 +80,10 @@ def resolve_names(text: str, locate: Callable[[str], Array | None]) -> OpenNames
         if last in _NO_THINGS or last.removesuffix("s") in _NO_THINGS:
             usable |= last in ("door", "doorway", "opening", "archway", "entrance", "exit")
             return match[0]
-        if name not in lent and name.replace(" ", "_") not in LANDMARKS and spare:
-            if (scores := locate(name)) is not None:
-                lent[name] = spare.pop(0)
-                borrowed[LANDMARKS.index(lent[name])] = scores
+        is_new = name not in lent and name.replace(" ", "_") not in LANDMARKS
+        if is_new and spare and (scores := locate(name)) is not None:
+            lent[name] = spare.pop(0)
+            borrowed[LANDMARKS.index(lent[name])] = scores
         if name in lent or get_close_matches(last, _FAMILIAR, 1, 0.8):
             usable = True
         else:

@@ -12,7 +12,7 @@ from numba import njit
 from avlen_core.agent.mapping.ego_grid import FORWARD, LEFT, SIDE, EgoGrid, scaled_distances
 from avlen_core.agent.perception.hearing import AUDIBLE_FROM, SoundEstimate
 from avlen_core.agent.perception.sound_localiser import BEARINGS, PATH_LENGTHS, RANGES
-from avlen_core.categories import CATEGORIES
+from avlen_core.categories import CATEGORIES, UNKNOWN
 from avlen_core.types import Array, Pose
 
 _KEPT = 24
@@ -100,7 +100,8 @@ class SoundEvidence:
 
     @property
     def told(self) -> bool:
-        return bool(self._told)
+        """Whether the user has said what kind of object it is."""
+        return self._told not in (None, UNKNOWN)
 
     @property
     def share_paused(self) -> float:

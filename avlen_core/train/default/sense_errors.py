@@ -51,7 +51,8 @@ class InconsistentSight(TrueSight):
 class DetectorLikeSight(TrueSight):
     """Things are missed, misnamed, imagined and named late, at rates drawn for the search.
 
-    A detector's errors repeat: what it takes for a sofa from here, it will from there.
+    The ranges hold the detector's own rates, which docs/sight.md gives. Its errors repeat: what it
+    takes for a sofa from here, it will from there.
     """
 
     def __init__(self, house: House, rng: np.random.Generator) -> None:

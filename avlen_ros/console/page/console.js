@@ -40,7 +40,8 @@ function connect() {
 function receive(parts) {
   const newQuestion = parts.question && parts.question.number !== state.question?.number;
   Object.assign(state, parts);
-  if (parts.limits && !$("budget").value) offerChoices(parts.limits);
+  if (parts.limits && !$("budget").value) setLimits(parts.limits);
+  if (parts.targets) $("targets").replaceChildren(...parts.targets.map((x) => new Option(x.replaceAll("_", " "))));
   if (parts.colour) $("camera").src = parts.colour;
   if (parts.spectrogram) $("spectrogram").src = parts.spectrogram;
   for (const name of ["map", "house"].filter((name) => parts[name])) loadGrid(name, parts[name]);
@@ -56,10 +57,9 @@ function receive(parts) {
   render();
 }
 
-function offerChoices({ budget, categories, characters }) {
+function setLimits({ budget, characters }) {
   $("budget").value = budget;
   $("words").dataset.limit = characters;
-  $("category").append(...categories.map((name) => new Option(name.replace("_", " "), name)));
 }
 
 function loadGrid(name, grid) {

@@ -13,9 +13,8 @@ from avlen_core.agent.mapping.thing_evidence import ThingEvidence, Viewpoint
 from avlen_core.agent.perception.detector.key_frames import KeyFrames
 from avlen_core.agent.perception.detector.masks import Masker
 from avlen_core.agent.perception.detector.proposals import Proposals
-from avlen_core.agent.perception.detector.queries import Detection, Query, detections
+from avlen_core.agent.perception.detector.queries import Query
 from avlen_core.agent.perception.detector.surfaces import is_wall, surface_labels
-from avlen_core.agent.perception.detector.vocabulary import NAMES
 from avlen_core.agent.perception.sight import Picture, View, sample_picture
 from avlen_core.categories import OBJECTS
 from avlen_core.errors import UserError
@@ -31,6 +30,8 @@ _DOUBTFUL = 0.15, 0.5
 _SECOND_LOOK_RANGES = 1.0, 4.0
 _CELLS_IN_DOUBT = 3
 _BELIEVED = 0.3
+"""With less, a thing is not on the map. It may earn a second look."""
+_CLOSE_METRES = 1.5
 _RIVAL_SHARE = 0.6
 """Of the best match's score. A weaker one is not what the speaker meant."""
 
@@ -49,7 +50,6 @@ class _KeyFrame(NamedTuple):
 class _Result(NamedTuple):
     key_frame: _KeyFrame
     objects: Array
-    detections: list[Detection]
 
 
 class Lookout:
@@ -60,7 +60,7 @@ class Lookout:
     """
 
     def __init__(self, sight: DetectorSight, thing: str | None, realtime: bool) -> None:
-        self._sight, self._thing = sight, thing
+        self._sight = sight
         self._worker = ThreadPoolExecutor(1, "detector") if realtime else None
         self._waiting: deque[Future[_Result]] = deque()
         self._selector = KeyFrames()
@@ -71,8 +71,6 @@ class Lookout:
         self._latest: tuple[Array, Picture, Camera, Array]
         self._viewpoint: Viewpoint
         self.key_frames = 0
-        self.detections: list[Detection] = []
-        """Those that arrived in this step."""
 
     def look(self, frame: Frame, camera: Camera) -> View:
         """Floor, walls and doorways."""
@@ -83,8 +81,7 @@ class Lookout:
     def update(self, metric_map: MetricMap, pose: Pose) -> None:
         """`pose` is that of the last `look`, in the map's frame."""
         colour, picture, camera, walls = self._latest
-        viewpoint, self.detections = Viewpoint(picture, camera, pose), []
-        self._viewpoint = viewpoint
+        viewpoint = self._viewpoint = Viewpoint(picture, camera, pose)
         while self._waiting and self._waiting[0].done():
             self._take_in(self._waiting.popleft().result())
         free = len(self._waiting) < _MOST_WAITING
@@ -96,10 +93,12 @@ class Lookout:
             else:
                 self._take_in(self._detect(colour, viewpoint, walls))
         objects = self._objects
-        metric_map.set_objects(objects.boxes, objects.scores)
+        metric_map.set_objects(objects.boxes, _believed(objects.scores))
         metric_map.note_in_view(objects.boxes[objects.in_sight(viewpoint) > 0])
         if self._query:
-            metric_map.sought = metric_map.spread(self._sought.boxes, self._sought.scores[:, 0])
+            metric_map.sought = metric_map.spread(
+                self._sought.boxes, _believed(self._sought.scores[:, 0])
+            )
 
     def locate(self, name: str, metric_map: MetricMap) -> Array | None:
         """A score for each row of the map's things, if the kept key frames show such a thing."""
@@ -116,6 +115,14 @@ class Lookout:
         metric_map.note_in_view(evidence.boxes[believed & (evidence.in_sight(self._viewpoint) > 0)])
         return metric_map.spread(evidence.boxes[believed], scores[believed])
 
+    def misses_thing(self) -> bool:
+        """Whether a thing is sought, and none is believed to be close to the last pose."""
+        if not self._query:
+            return False
+        boxes = self._sought.boxes[self._sought.scores[:, 0] > _BELIEVED]
+        offsets = (boxes[:, :2] + boxes[:, 2:]) / 2 - self._viewpoint.pose[:2]
+        return not (np.hypot(*offsets.T) <= _CLOSE_METRES).any()
+
     def close(self) -> None:
         """Drop the pictures that wait. One that is begun runs to its end, and is ignored."""
         if self._worker:
@@ -128,14 +135,10 @@ class Lookout:
         proposals, scores = self._sight.propose(colour)
         masker = Masker(viewpoint.picture, viewpoint.camera, walls)
         key_frame = _KeyFrame(viewpoint, masker, proposals.compact(), scores.max(axis=1))
-        objects, names = masker.landmarks(proposals, scores), list(NAMES)
-        if self._query and self._thing:
-            scores, names = np.c_[self._query.scores(proposals), scores], [self._thing, *names]
-        found = detections(proposals.boxes, scores, names, *colour.shape[1::-1])
-        return _Result(key_frame, objects, found)
+        return _Result(key_frame, masker.landmarks(proposals, scores))
 
     def _take_in(self, result: _Result) -> None:
-        key_frame, objects, self.detections = result
+        key_frame, objects = result
         self.key_frames += 1
         self._kept.append(key_frame)
         self._objects.add(key_frame.viewpoint, objects)
@@ -150,3 +153,7 @@ class Lookout:
             if (near & (scores > _DOUBTFUL[0]) & (scores < _DOUBTFUL[1])).sum() >= least:
                 return True
         return False
+
+
+def _believed(scores: Array) -> Array:
+    return np.where(scores > _BELIEVED, scores, 0)

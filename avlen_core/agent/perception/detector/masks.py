@@ -31,6 +31,7 @@ _LOWEST = np.array([kind.lowest for kind in KINDS.values()])
 _IS_NAME_OF = np.array([LABEL_OF_NAME.get(name, -1) for name in NAMES]) == np.c_[: len(OBJECTS)]
 _MAY_BE_FLUSH = np.isin(OBJECTS, FLUSH)
 _EDGE = 0.02
+_NARROW, _SHARE_OF_A_GLIMPSE = 1 / 3, 0.25
 _LEAST_THICKNESS, _MOST_THICKNESS = 0.15, 1.0
 _FLATNESS, _PIXELS_OF_A_PLANE = 0.04, 12
 
@@ -66,6 +67,7 @@ class Masker:
             if by_label[k].max() >= LEAST_SCORE and (solid := self._solid(proposals.boxes[k])):
                 possible = by_label[k] * _fits(solid)
                 weights = _evidence(possible, max(possible.max(), others[k]))
+                weights *= _share_trusted(proposals.boxes[k])
                 evidence[solid.pixels] = np.maximum(evidence[solid.pixels], weights)
         return evidence
 
@@ -75,6 +77,7 @@ class Masker:
         for k in distinct(proposals.boxes, scores, LEAST_SCORE):
             if solid := self._solid(proposals.boxes[k]):
                 weight = _evidence(scores[k], max(scores[k], rivals[k]))
+                weight *= _share_trusted(proposals.boxes[k])
                 evidence[solid.pixels] = np.maximum(evidence[solid.pixels], weight)
         return evidence
 
@@ -137,6 +140,12 @@ def _fits(solid: _Solid) -> Array:
     fits[_DOOR] &= solid.flat
     fits[_WINDOW] &= solid.flat or solid.bottom > _LOWEST_SILL
     return fits
+
+
+def _share_trusted(box: Array) -> float:
+    """A narrow box at the picture's side holds only a part of a thing, which could be of any."""
+    at_a_side = box[0] < _EDGE or box[2] > 1 - _EDGE
+    return _SHARE_OF_A_GLIMPSE if at_a_side and box[2] - box[0] < _NARROW else 1.0
 
 
 def _evidence(scores: Array, best: float) -> Array:
