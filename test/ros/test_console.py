@@ -161,6 +161,17 @@ def test_moves_that_are_shown_answer_the_question_and_are_logged(graph, open_tab
     assert entry["moves"] == ["left", "right"] and entry["finished"] and entry["question"]
 
 
+def test_a_target_is_offered_or_typed_and_the_agent_may_refuse_it(graph, open_tab):
+    page = open_tab()
+    expect(page.locator("#targets option").nth(6)).to_have_text("washing machine")
+    expect(page.locator("#start")).to_be_enabled()
+    page.fill("#category", "smoke alarm")
+    page.click("#start")
+    expect(page.locator("#notice")).to_contain_text("choose `tagger`")
+    page.fill("#category", "washing machine")
+    expect(start(page).locator("#question")).to_contain_text("washing machine")
+
+
 def status(url, **headers):
     opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     try:

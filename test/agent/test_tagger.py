@@ -1,0 +1,113 @@
+"""YAMNet itself, on synthesised sounds. test/public_data scores it on recordings."""
+
+import numpy as np
+import pytest
+import soundfile
+import torch
+from ai_edge_litert.interpreter import Interpreter
+from scipy import signal, special
+
+from avlen_core.agent import Agent
+from avlen_core.agent.perception.guard import Guard
+from avlen_core.agent.perception.tagger import TaggerHearing
+from avlen_core.agent.perception.yamnet import Yamnet
+from avlen_core.agent.target import Target
+from avlen_core.errors import UserError
+from avlen_core.sim.audio.synthesis import Synth
+from avlen_core.sound_names import CLASSES_OF_SOUND
+from avlen_core.train.tagger.__main__ import train_tagger
+from avlen_core.train.tagger.distillation import DifferentiableYamnet
+from avlen_core.train.tagger.examples import phone, smoke_alarm
+from avlen_core.types import SAMPLE_RATE, Ears
+
+
+def made(recipe, seed):
+    clip = recipe(Synth(np.random.default_rng(seed)))
+    return (0.05 * clip / clip.std()).astype("f4")
+
+
+def warble(s):
+    """No sound of the table."""
+    t = np.arange(3 * SAMPLE_RATE) / SAMPLE_RATE
+    return s.tone(s.draw(500, 600) + 300 * (t * s.draw(2.5, 3.5) % 1), 3)
+
+
+def stereo(clip):
+    return np.stack([clip[:SAMPLE_RATE], np.roll(clip, 3)[:SAMPLE_RATE]])
+
+
+@pytest.fixture
+def lessons(tmp_path):
+    (folder := tmp_path / "lessons" / "Café buzzer").mkdir(parents=True)
+    for seed in range(5):
+        soundfile.write(folder / f"{seed}.wav", made(warble, seed), SAMPLE_RATE)
+    return folder.parent
+
+
+def test_the_cut_graph_and_its_copy_in_pytorch_agree_with_the_file(yamnet):
+    ours, plain = Yamnet(yamnet), Interpreter(str(yamnet))
+    assert set(sum(CLASSES_OF_SOUND.values(), ())) < set(ours.labels)
+    second = made(phone, 0)[:SAMPLE_RATE]
+    features = ours.features(patch := ours.patch(second))
+    plain.allocate_tensors()
+    plain.set_tensor(plain.get_input_details()[0]["index"], second[160:15_760])
+    plain.invoke()
+    [wanted] = plain.get_tensor(plain.get_output_details()[0]["index"])
+    assert np.corrcoef(special.expit(ours.weights @ features + ours.biases), wanted)[0, 1] > 0.9
+    [copied] = DifferentiableYamnet(yamnet)(torch.from_numpy(patch)[None])
+    assert np.corrcoef(copied, features)[0, 1] > 0.97
+
+
+def test_recognise_names_a_sound_in_any_form_of_file(avlen, yamnet, tmp_path):
+    clip = made(smoke_alarm, 100)
+    soundfile.write(tmp_path / "a.wav", clip, SAMPLE_RATE)
+    faint = 0.02 * signal.resample_poly(np.pad(clip, 40_000), 441, 160)
+    soundfile.write(tmp_path / "b.flac", np.c_[faint, -faint], 44_100)
+    first, second = avlen("recognise", tmp_path / "a.wav", tmp_path / "b.flac")
+    assert first["sound"] == second["sound"] == "smoke_alarm" and first["category"] == "unknown"
+    assert first["confidence"] == pytest.approx(second["confidence"], abs=0.2)
+
+
+@pytest.mark.parametrize("level", [0, 0.05])
+def test_silence_and_hiss_are_unknown(tagger, rng, level):
+    assert tagger.recognise(level * rng.standard_normal((1, 48_000), "f4")).sound == "unknown"
+
+
+def test_a_taught_sound_is_named_and_nothing_is_forgotten(avlen, yamnet, lessons, tmp_path):
+    files = [tmp_path / f"{recipe.__name__}.wav" for recipe in (warble, smoke_alarm)]
+    for file, recipe in zip(files, (warble, smoke_alarm), strict=True):
+        soundfile.write(file, made(recipe, 100), SAMPLE_RATE)
+    taught, alarm = avlen("recognise", *files, "--taught", lessons)
+    assert taught["sound"] == "Café buzzer" and [alarm] == avlen("recognise", files[1])
+
+
+def test_a_taught_sound_is_a_goal_and_is_guarded_against(checkpoint, yamnet, lessons):
+    agent = Agent(checkpoint, hearing="tagger")
+    with pytest.raises(UserError, match="café"):
+        agent.target("café buzzer")
+    agent.teach(lessons)
+    assert agent.target("café buzzer") == Target("unknown", "café_buzzer")
+    own, other = stereo(made(warble, 100)), stereo(made(smoke_alarm, 100))
+    heard = agent.perception.hear([own, other], [Ears()] * 2, ["café_buzzer"] * 2)
+    assert heard[0].audible > 0.5 > heard[1].audible
+    guard = Guard(["café_buzzer"], 0.6)
+    seconds = [other, None, own, own, None, own, None, None, None, own]
+    starts = [k for k, x in enumerate(seconds) if guard.listen(x, 1.0, Ears(), agent.perception)]
+    assert starts == [2, 9]
+
+
+def test_a_lesson_that_will_not_do_is_named(refusal, yamnet, lessons):
+    soundfile.write(file := lessons / "Café buzzer" / "mute.wav", np.zeros(9000), SAMPLE_RATE)
+    assert "mute.wav is silent" in refusal("recognise", file, "--taught", lessons)
+    assert "no audio in category folders" in refusal("recognise", file, "--taught", file.parent)
+
+
+def test_the_small_hearing_refuses_a_sound_that_it_cannot_tell(checkpoint):
+    with pytest.raises(UserError, match="choose `tagger`"):
+        Agent(checkpoint).target("smoke alarm")
+
+
+def test_its_training_makes_weights_that_run(yamnet, tmp_path):
+    train_tagger(None, tmp_path / "tagger.safetensors", scale=0.005)
+    [tags] = TaggerHearing(weights=tmp_path / "tagger.safetensors").tag([stereo(made(phone, 0))])
+    assert tags.category.sum() == pytest.approx(1, abs=1e-3)
