@@ -1,10 +1,10 @@
 """The figures of docs/hearing.md. `pytest -s -m slow` prints them."""
 
-import csv
 from collections import defaultdict
 
 import numpy as np
 import pytest
+from clips import rows_of, scoring_clips
 from scipy import signal
 
 from avlen_core.agent import Agent
@@ -23,16 +23,9 @@ from avlen_core.types import SAMPLE_RATE, Ears
 pytestmark = pytest.mark.slow
 
 
-def rows_of(folder):
-    with (folder / "clips.csv").open() as file:
-        return [row | {"file": folder / row["file"]} for row in csv.DictReader(file)]
-
-
 @pytest.fixture(scope="module")
 def clips(data_sets):
-    """Those of ESC-50 that nothing was trained on, and that have a second of sound."""
-    rows = rows_of(data_sets / "sounds")
-    return [x for x in rows if x["use"] == "evaluate only" and float(x["active_seconds"]) >= 1]
+    return scoring_clips(data_sets)
 
 
 def across_a_house(file, index, rng, stream=Stream.TEST):
@@ -59,9 +52,8 @@ def scored(tagger, recordings, clips):
     print(f"right {right.mean():.3f}, unknown {1 - named.mean():.3f} of {len(clips)}")
     for low, high in (0, 0.6), (0.6, 0.9), (0.9, 1.01):
         rows = named & (confidence >= low) & (confidence < high)
-        print(
-            f"  {rows.sum()} at {confidence[rows].mean():.2f} are right for {right[rows].mean():.2f}"
-        )
+        said, was = confidence[rows].mean(), right[rows].mean()
+        print(f"  {rows.sum()} at {said:.2f} are right for {was:.2f}")
     return right.mean()
 
 

@@ -8,15 +8,18 @@ from typing import NamedTuple
 
 import numpy as np
 from numba import njit
+from scipy import special
 
 from avlen_core.agent.mapping.ego_grid import FORWARD, LEFT, SIDE, EgoGrid, scaled_distances
-from avlen_core.agent.perception.hearing import AUDIBLE_FROM, SoundEstimate
+from avlen_core.agent.perception.hearing import SoundEstimate
 from avlen_core.agent.perception.sound_localiser import BEARINGS, PATH_LENGTHS, RANGES
 from avlen_core.categories import CATEGORIES, UNKNOWN
 from avlen_core.types import Array, Pose
 
 _KEPT = 24
 _APPROACH_SECONDS, _PATH_SECONDS = 8, 3
+_DOUBT_A_SECOND, _MOST_DOUBT = 0.5, 2.6
+"""In log-odds."""
 _REACH = 26
 _FORWARD, _LEFT = np.mgrid[-_REACH : _REACH + 1, -_REACH : _REACH + 1]
 _BEARING = np.arctan2(_LEFT, _FORWARD) / math.tau * BEARINGS % BEARINGS
@@ -69,7 +72,7 @@ class SoundEvidence:
         self._seconds_paused = 0
 
     def add(self, heard: SoundEstimate, pose: Pose) -> None:
-        if heard.audible < AUDIBLE_FROM:
+        if heard.audible < self._audible_from():
             self.seconds_silent += 1
             return
         slot = self.seconds_heard % _KEPT
@@ -83,6 +86,11 @@ class SoundEvidence:
         _project_to_floor(self._likelihoods[slot], density, way, _BEARING, _RANGE)
         self._poses[slot] = pose
         self._records.append(_Record(pose, heard.path_length))
+
+    def _audible_from(self) -> float:
+        """A sound seldom begins in any one second, so after a silence it must be clearer."""
+        most = _MOST_DOUBT if self.seconds_heard else _MOST_DOUBT / 2
+        return float(special.expit(min(_DOUBT_A_SECOND * self.seconds_silent, most)))
 
     @property
     def category(self) -> Array:

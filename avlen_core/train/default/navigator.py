@@ -87,7 +87,7 @@ class _Learner(LearnerWithCritic):
 
 
 def train_by_imitation(job: Job, model: DefaultModel, data: TrainingData) -> None:
-    collector = partial(SimulatedSensesCollector, model, data, _BUDGETS)
+    collector = partial(SimulatedSensesCollector, model, data, _BUDGETS, networks_from=0.5)
     imitate(job, _ImitationLearner(model), collector, _IMITATION)
 
 

@@ -16,7 +16,7 @@ from avlen_core.agent.perception.sound_localiser import BEARINGS
 from avlen_core.agent.search import Search
 from avlen_core.categories import CATEGORIES, UNKNOWN, nearest_category
 from avlen_core.sim.environment import Environment
-from avlen_core.sim.episodes import Episode
+from avlen_core.sim.episodes import MAX_STEPS, Episode
 from avlen_core.sim.house import House
 from avlen_core.sim.house.renderer import LabelledFrame, Renderer
 from avlen_core.train.data import TrainingData
@@ -26,12 +26,12 @@ from avlen_core.train.engine.rollouts import RolloutCollector
 from avlen_core.train.engine.trainer import Trainer
 from avlen_core.types import Array, Frame, Pose
 
-_NETWORKS_FROM = 0.75
-"""From this share of a stage's budget on, the networks replace senses that make no errors."""
-_NETWORKS_BEFORE = 0.1
-"""The share of searches in which they do so earlier."""
-_SIGHTS = {"exact": 0.55, "detector": 0.25, "nameless": 0.12, "inconsistent": 0.08}
-_HEARINGS = {"exact": 0.62, "unsure": 0.28, "unknown": 0.1}
+_FAULTLESS = 0.45
+"""The share of searches in which neither sense is given errors. The others draw from these."""
+_SIGHTS = {"exact": 0.25, "detector": 0.42, "nameless": 0.17, "inconsistent": 0.16}
+_HEARINGS = {"exact": 0.42, "unsure": 0.42, "unknown": 0.16}
+_BY_EAR = 0.3
+"""The share of the sounds that never stop which are sought with no labels at all."""
 _SILENCE = SoundEstimate(np.zeros(()), np.zeros(0), np.zeros(BEARINGS), np.zeros(0), np.zeros(0))
 
 
@@ -60,14 +60,23 @@ class _NoClassifier:
 
 
 class SimulatedSensesCollector(RolloutCollector):
-    """The sound localiser is always the real one."""
+    """The sound localiser is always the real one.
+
+    From the share `networks_from` of the budget on, so are the senses that are given no errors.
+    """
 
     _environment_class = _LabelledEnvironment
     _episodes_per_house = 8
 
     def __init__(
-        self, model: DefaultModel, data: TrainingData, budgets: Sequence[int], trainer: Trainer
+        self,
+        model: DefaultModel,
+        data: TrainingData,
+        budgets: Sequence[int],
+        trainer: Trainer,
+        networks_from: float = 0.0,
     ) -> None:
+        self._networks_from = networks_from
         self._networks = model.perception()
         self._localiser = replace(self._networks, hearing=_NoClassifier())
         self._senses: dict[int, _Senses] = {}
@@ -75,11 +84,8 @@ class SimulatedSensesCollector(RolloutCollector):
 
     def _begin(self, slot: int) -> Search[MapMemory]:
         environment, rng = self._world.environments[slot], self._trainer.rng
-        networks = self._trainer.fraction >= _NETWORKS_FROM or rng.random() < _NETWORKS_BEFORE
-        self._senses[slot] = _Senses(
-            _draw_sight(environment.episode, networks, rng),
-            _draw_hearing(environment.episode, networks, rng),
-        )
+        networks = self._trainer.fraction >= self._networks_from
+        self._senses[slot] = _draw_senses(environment.episode, networks, rng)
         return super()._begin(slot)
 
     def _perceive(self) -> None:
@@ -128,26 +134,40 @@ def _draw(shares: dict[str, float], rng: np.random.Generator) -> str:
     return str(rng.choice(list(shares), p=list(shares.values())))
 
 
-def _draw_sight(episode: Episode, networks: bool, rng: np.random.Generator) -> TrueSight | None:
+def _draw_senses(episode: Episode, networks: bool, rng: np.random.Generator) -> _Senses:
+    faultless = rng.random() < _FAULTLESS
+    sight, hearing = ("exact" if faultless else _draw(x, rng) for x in (_SIGHTS, _HEARINGS))
+    if episode.sources[0].seconds >= MAX_STEPS and rng.random() < _BY_EAR:
+        sight = "nameless"
+    return _Senses(_sight(sight, episode, networks, rng), _hearing(hearing, episode, networks, rng))
+
+
+def _sight(
+    kind: str, episode: Episode, networks: bool, rng: np.random.Generator
+) -> TrueSight | None:
     if not isinstance(episode.scene, House):
         return None
-    match _draw(_SIGHTS, rng):
+    match kind:
         case "detector":
             return sense_errors.DetectorLikeSight(episode.scene, rng)
         case "nameless":
             return sense_errors.NamelessSight()
         case "inconsistent":
             return sense_errors.InconsistentSight(min(rng.uniform(0.3, 1.5), 1), rng)
-    return None if networks else TrueSight()
+    # The segmenter never meets clutter outside training, and its errors there would mislead.
+    cluttered = episode.scene.sight.solids.owner.max() >= len(episode.scene.landmarks)
+    return None if networks and not cluttered else TrueSight()
 
 
-def _draw_hearing(
-    episode: Episode, networks: bool, rng: np.random.Generator
+def _hearing(
+    kind: str, episode: Episode, networks: bool, rng: np.random.Generator
 ) -> SimulatedHearing | None:
     category = nearest_category(episode.category)
-    match _draw(_HEARINGS, rng):
+    match kind:
         case "unsure":
-            return SimulatedHearing(category, rng.uniform(0.5, 3.2), rng.uniform(0.8, 1.6), rng)
+            return SimulatedHearing(category, rng.uniform(0.5, 3.2), rng.uniform(0.7, 1.4), rng)
         case "unknown":
             return SimulatedHearing(UNKNOWN, rng.uniform(1.5, 4), 1, rng)
-    return None if networks else SimulatedHearing(category, 4.5, 0.6, rng)
+    # A source at no object still plays the clip of one, which the classifier would name.
+    real = networks and episode.goal.category != UNKNOWN
+    return None if real else SimulatedHearing(category, 4.5, 0.6, rng)
