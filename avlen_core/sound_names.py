@@ -39,7 +39,8 @@ CLASSES_OF_SOUND: dict[str, tuple[str, ...]] = {
     "music": ("Music", "Singing"),
     "crackling_fire": ("Fire", "Crackle"),
     "clock_tick": ("Clock", "Tick", "Tick-tock"),
-    "clock_alarm": ("Alarm clock", "Beep, bleep", "Buzzer"),
+    # Beeps and buzzers speak as much for a smoke alarm, and so are left out.
+    "clock_alarm": ("Alarm clock",),
     "keyboard_typing": ("Typing", "Typewriter", "Computer keyboard"),
     "mouse_click": ("Clicking",),
     "frying": ("Frying (food)", "Sizzle"),

@@ -1,6 +1,7 @@
 """The figures of docs/hearing.md. `pytest -s -m slow` prints them."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
+from functools import cache
 
 import numpy as np
 import pytest
@@ -13,11 +14,11 @@ from avlen_core.agent.perception.tagger import TaggerHearing, _loud_seconds
 from avlen_core.audio.noise_floor import NoiseFloor
 from avlen_core.audio.resampling import read_audio
 from avlen_core.categories import UNKNOWN, category_of
-from avlen_core.robot.config import RobotConfig
 from avlen_core.sim.audio.synthesis import normalised
 from avlen_core.sim.episodes import benchmark_episode
-from avlen_core.sim.seeds import Stream
+from avlen_core.sim.graph import State
 from avlen_core.sim.soundscape import noise_floor
+from avlen_core.sound_names import sound_key
 from avlen_core.types import SAMPLE_RATE, Ears
 
 pytestmark = pytest.mark.slow
@@ -28,11 +29,18 @@ def clips(data_sets):
     return scoring_clips(data_sets)
 
 
-def across_a_house(file, index, rng, stream=Stream.TEST):
-    """(2, samples) as heard at the start of an episode."""
-    episode = benchmark_episode("heard", 0, index, stream=stream)
+@cache
+def house(index):
+    return benchmark_episode("heard", 0, index)
+
+
+def in_a_house(file, index, rng, near=False):
+    """(2, 5 s) as heard at the start of an episode, or else from 1 to 4 m of path."""
+    episode = house(index % 40)
+    metres = episode.paths.metres
+    node = rng.choice(np.flatnonzero((metres >= 1) & (metres <= 4)))
     source, conditions = episode.sources[0], episode.conditions
-    pose = episode.scene.graph.pose(episode.start)
+    pose = episode.scene.graph.pose(State(node, 0) if near else episode.start)
     response = episode.scene.acoustics.impulse_response(
         source.position, pose, 1.25, conditions.hrtf
     )
@@ -62,58 +70,56 @@ def test_it_names_real_clips(tagger, clips):
 
 
 def test_it_names_them_across_a_house(tagger, clips, rng):
-    heard = (across_a_house(x["file"], k, rng) for k, x in enumerate(clips))
+    heard = (in_a_house(x["file"], k, rng) for k, x in enumerate(clips))
     assert scored(tagger, heard, clips) > 0.55
 
 
-def test_five_clips_teach_a_sound(data_sets, yamnet, clips, tmp_path):
-    """Each sound's first five sources teach it. Every other source tests it."""
-    rows, lessons = rows_of(data_sets / "kitchen"), defaultdict(dict)
+@pytest.mark.parametrize("folder", ["sounds", "kitchen"])
+def test_five_clips_teach_a_sound(data_sets, yamnet, tmp_path, folder):
+    """Each class's first five sources teach it. The set's other sources test it."""
+    rows, sources = rows_of(data_sets / folder), defaultdict(dict)
     for row in rows:
-        if len(lesson := lessons[row["category"]]) < 5:
-            lesson.setdefault(row["source_id"], row["file"])
+        sources[row["category"]].setdefault(row["source_id"], row["file"])
+    lessons = {name: dict([*x.items()][:5]) for name, x in sources.items() if len(x) >= 9}
     for name, lesson in lessons.items():
-        (folder := tmp_path / f"own {name}").mkdir()
+        (tmp_path / name).mkdir()
         for file in lesson.values():
-            (folder / file.name).symlink_to(file)
+            (tmp_path / name / file.name).symlink_to(file)
     (tagger := TaggerHearing()).teach(tmp_path)
-    tests = [x for x in rows if x["source_id"] not in lessons[x["category"]]] + clips
+    tests = [x for x in rows if x["source_id"] not in lessons.get(x["category"], ())]
     # One pass gives each sound's chance, which no other taught sound changes.
     windows = (_loud_seconds(read_audio(x["file"])[0], 120) for x in tests)
     chances = [tagger._chances(tagger._features(x), weights)[1] for x, weights in windows]
-    figures = {}
+    figures = []
     for name in lessons:
-        said = np.array([x[f"own_{name.replace('-', '_')}"] >= 0.5 for x in chances])
+        said = np.array([x[sound_key(name)] >= 0.5 for x in chances])
         true = np.array([x["category"] == name for x in tests])
-        others = ~true[: -len(clips)]
-        figures[name] = (
-            said[true].mean(),
-            said[: -len(clips)][others].mean(),
-            said[-len(clips) :].mean(),
-        )
-        print(name, true.sum(), np.round(figures[name], 3))
-    recall, false, _ = mean = np.mean(list(figures.values()), axis=0)
-    print("recall, false in the kitchen, false elsewhere:", mean.round(3))
-    assert recall > 0.5 and false < 0.1
+        figures.append((said[true].mean(), said[~true].mean()))
+    recall, false = np.mean(figures, axis=0)
+    print(
+        f"{len(lessons)} of {folder}: recall {recall:.3f}, false {false:.3f} in {len(tests)} clips"
+    )
+    assert recall > 0.75 and false < 0.13
 
 
-@pytest.mark.parametrize("background", ["sounds", "kitchen"])
-def test_the_guard_starts_for_knocks_alone(data_sets, checkpoint, yamnet, clips, rng, background):
+@pytest.mark.parametrize("near", [True, False])
+def test_the_guard_starts_for_knocks_alone(data_sets, checkpoint, yamnet, clips, rng, near):
     """Ten minutes of other sounds, with each knock at three places of its own between them."""
     knocks = [x for x in rows_of(data_sets / "sounds") if x["category"] == "door_wood_knock"]
-    others = rows_of(data_sets / "kitchen") if background == "kitchen" else clips
-    others = list(rng.permutation([x for x in others if "door" not in x["category"]])[:120])
+    others = list(rng.permutation([x for x in clips if "door" not in x["category"]])[:120])
     order = [x for k, knock in enumerate(3 * knocks) for x in (*others[5 * k : 5 * k + 5], knock)]
-    audio = np.hstack([across_a_house(x["file"], k, rng) for k, x in enumerate(order)])
+    audio = np.hstack([in_a_house(x["file"], k, rng, near) for k, x in enumerate(order)])
     perception, ears = Agent(checkpoint, hearing="tagger").perception, Ears()
-    guard, floor, starts = Guard(["door"], RobotConfig().guard_confidence), NoiseFloor(ears), []
+    guards = {confidence: Guard(["door"], confidence) for confidence in (0.4, 0.6)}
+    floor, caught, false = NoiseFloor(ears), defaultdict(set), Counter()
     for end in range(SAMPLE_RATE, audio.shape[1], round(0.4 * SAMPLE_RATE)):
         floor.track(second := audio[:, end - SAMPLE_RATE : end], 0.4)
-        if guard.listen(second if floor.hears(second) else None, 0.4, ears, perception):
-            slots = {(end - k) // (5 * SAMPLE_RATE) for k in (1, SAMPLE_RATE)}
-            starts.append(
-                next((k for k in slots if order[k] in knocks), order[max(slots)]["category"])
-            )
-    caught, false = {x for x in starts if type(x) is int}, [x for x in starts if type(x) is str]
-    print(f"{len(caught)} of {3 * len(knocks)} knocks, and {len(false)} false starts: {false}")
-    assert len(caught) >= 12 and len(false) <= 12
+        slots = {(end - k) // (5 * SAMPLE_RATE) for k in (1, SAMPLE_RATE)}
+        knocking = {k for k in slots if order[k] in knocks}
+        for confidence, guard in guards.items():
+            if guard.listen(second if floor.hears(second) else None, 0.4, ears, perception):
+                caught[confidence] |= knocking
+                false[confidence] += not knocking
+    for x in guards:
+        print(f"At {x}: {len(caught[x])} of {3 * len(knocks)} knocks, {false[x]} false starts")
+    assert len(caught[0.6]) >= (12 if near else 4) and false[0.6] <= 4

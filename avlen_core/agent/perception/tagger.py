@@ -33,7 +33,7 @@ WEIGHTS = Path(__file__).parents[2] / "weights" / "tagger.safetensors"
 MEMBERSHIP = np.array([[x == y for y in CATEGORIES] for x in CATEGORY_OF_SOUND.values()], "f4")
 """(sounds, categories)"""
 WHITENED = 96
-_SURE_FROM = 0.3
+_SURE_FROM = 0.2
 _SILENT = 1e-5
 _QUIETEST_SHARE = 0.1
 _MOST_SECONDS_OF_A_FILE = 120
@@ -124,15 +124,20 @@ class TaggerHearing:
             self.sounds[name] = category_of_sound(name) or UNKNOWN
 
     def _features(self, seconds: Sequence[Array]) -> Array:
-        patches = ({"patch": self._yamnet.patch(second)[None]} for second in seconds)
-        enhanced = (self._run(self._networks.enhancer, patch)[0][0] for patch in patches)
-        return np.array([self._yamnet.features(patch) for patch in enhanced])
+        """(seconds, 2, FEATURES): of each second as it is, and after the enhancer."""
+        pairs = (
+            (patch, self._run(self._networks.enhancer, {"patch": patch[None]})[0][0])
+            for patch in map(self._yamnet.patch, seconds)
+        )
+        return np.array([[self._yamnet.features(patch) for patch in pair] for pair in pairs])
 
     @torch.no_grad()
     def _chances(self, features: Array, weights: Array) -> tuple[Array, dict[str, float]]:
         """Of the table's sounds and of the taught ones, for seconds that are taken together."""
-        chances = self._networks.head(torch.from_numpy((weights @ features).astype("f4"))[None])
-        return chances[0].numpy(), self._taught.chances(features, weights)
+        pooled = torch.from_numpy(np.tensordot(weights, features, 1).astype("f4"))
+        # The enhancer harms a sound that is close by, so the surer of the two answers counts.
+        surer = max(self._networks.head(pooled).numpy(), key=np.max)
+        return surer, self._taught.chances(features, weights)
 
     def _tags(self, chances: Array, taught: dict[str, float]) -> Tags:
         sounds = dict(zip(CATEGORY_OF_SOUND, chances.tolist(), strict=True))

@@ -7,7 +7,7 @@ from scipy.special import expit
 
 from avlen_core.types import Array
 
-_EVEN_FOR_A_SECOND, _EVEN_FOR_A_CLIP = 0.42, 0.5
+_EVEN_FOR_A_SECOND, _EVEN_FOR_A_CLIP = 0.35, 0.39
 """The cosines at which the odds are even. Pooling a clip's seconds raises every cosine."""
 _SLOPE = 20.0
 
@@ -29,8 +29,8 @@ class TaughtSounds:
         return unit(centred - centred @ self._whitening.T @ self._whitening)
 
     def pooled(self, features: Array, weights: Array) -> Array:
-        """The unit vector of a clip, from its seconds' features."""
-        return unit(weights @ self.embedded(features))
+        """The unit vector of a clip, from (seconds, versions, FEATURES)."""
+        return unit(unit(np.tensordot(weights, self.embedded(features), 1)).sum(axis=0))
 
     @property
     def names(self) -> list[str]:

@@ -32,6 +32,9 @@ def calibrate(networks: TaggerNetworks, examples: Examples, features: Array) -> 
     others = 1 - wanted @ membership.T
     head.usual = (odds[:, :-1] * others).sum(0) / others.sum(0)
     wanted[torch.from_numpy(names == "")] = 1 / wanted.shape[1]
+    # YAMNet is far worse on synthesised sounds, which would make it too modest on real ones.
+    if (recorded := torch.from_numpy(examples.recorded[examples.natural])).any():
+        odds, wanted = odds[recorded], wanted[recorded]
     torch.nn.init.zeros_(head.trust.weight)
     optimiser = torch.optim.LBFGS(head.parameters(), max_iter=100, line_search_fn="strong_wolfe")
 
