@@ -33,10 +33,6 @@ def resample(samples: Array, rate: int) -> Array:
     return resample_poly(samples, SAMPLE_RATE, rate, axis=-1).astype("f4")
 
 
-def is_lossy(path: Path) -> bool:
-    return soundfile.info(path).subtype.startswith(("VORBIS", "OPUS", "MPEG"))
-
-
 def seconds_of(path: Path) -> float:
     """From the header. It is 0 for a file that `read_audio` would refuse as damaged."""
     try:

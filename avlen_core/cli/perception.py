@@ -47,8 +47,7 @@ def _listen(arguments: Namespace) -> None:
     from avlen_core.agent import Checkpoint
     from avlen_core.agent.perception.recordings import check_can_listen, locate
     from avlen_core.agent.senses import SenseChoice
-    from avlen_core.audio.joint_stereo import with_delay_restored
-    from avlen_core.audio.resampling import is_lossy, read_audio
+    from avlen_core.audio.resampling import read_audio
     from avlen_core.types import Ears
 
     model = Checkpoint.load(arguments.checkpoint, needed=["listener", "recogniser"]).model
@@ -62,8 +61,6 @@ def _listen(arguments: Namespace) -> None:
         if len(audio) != 2:
             kind = "is mono" if len(audio) == 1 else f"has {len(audio)} channels"
             raise UserError(f"{file} {kind}: a direction takes two channels, left then right")
-        if is_lossy(parsing.path(file)):
-            audio = with_delay_restored(audio, ears)
         perception, senses = fitted()
         found.append((file, locate(audio, ears, perception)))
     lines = [f"{printable(file)}: {_in_words(location)}" for file, location in found]

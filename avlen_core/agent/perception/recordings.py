@@ -19,6 +19,7 @@ _BATCH = 32
 _FAINTEST_DB = -85.0
 _USUAL_DB = -35.0
 _UNDER_THE_LOUDEST_DB = 25.0
+_ODDS_OF_BEHIND = 0.1
 _ANGLES = (np.arange(BEARINGS) * 360 / BEARINGS + 180) % 360 - 180
 _MIRRORED = (BEARINGS // 2 - np.arange(BEARINGS)) % BEARINGS
 
@@ -66,6 +67,9 @@ def locate(audio: Array, ears: Ears, perception: Perception) -> Location:
     category, arrival, location = (np.mean(column, axis=0) for column in zip(*heard, strict=True))
     if ears.spacing:
         arrival = np.where(np.abs(_ANGLES) <= 90, arrival + arrival[_MIRRORED], 0)
+    else:
+        # A head that stands still barely tells front from back, and people face what they record.
+        arrival = np.where(np.abs(_ANGLES) <= 90, arrival, _ODDS_OF_BEHIND * arrival)
     around = (arrival.argmax() + np.arange(-1, 2)) % BEARINGS
     bearing = np.angle(arrival[around] @ np.exp(1j * np.radians(_ANGLES[around])), deg=True)
     distance = np.exp(location.sum(axis=0) @ np.log(RANGES))

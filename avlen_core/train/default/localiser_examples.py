@@ -25,7 +25,7 @@ from avlen_core.sim.graph import Paths, State
 from avlen_core.sim.house import House
 from avlen_core.sim.house.acoustics import HouseAcoustics
 from avlen_core.sim.hrtf import Hrtf
-from avlen_core.sim.noise import fan_clip, random_noise
+from avlen_core.sim.noise import Noise, fan_clip, random_noise
 from avlen_core.sim.scene import Acoustics, Landmark, Point, in_reach
 from avlen_core.sim.soundscape import Source, amplified, at_ears, noise_floor
 from avlen_core.types import SAMPLE_RATE, Action, Array, Pose
@@ -51,18 +51,18 @@ def examples(
             episode = _at_no_object(episode, house, rng)
         # The benchmark's sensors keep the benchmark's rooms.
         room = rng.random() if episode.conditions != Conditions() else 1.0
-        if room < 0.09:
+        if room < 0.15:
             episode, walks = _recorded(episode, rng), (2, 4)
             acoustics = _absorbing(house, np.full(2, min(rng.uniform(0.4, 1.15), 0.999)))
-        elif room < 0.4:
+        elif room < 0.45:
             acoustics = _Echoing(_absorbing(house, rng.uniform(0.06, 0.2, 2)), rng)
-            if room < 0.34:
+            if room < 0.4:
                 # Ray tracers make such rooms, and render them through ambisonics.
                 hrtf = random_ambisonic_head(rng, measured)
                 episode = replace(episode, conditions=replace(episode.conditions, hrtf=hrtf))
-        elif room < 0.55 and episode.conditions.noise:
+        elif room < 0.57 and episode.conditions.noise:
             fan = _room_fan(house, max(episode.conditions.gains_db), rng)
-        elif 0.55 <= room < 0.69:
+        elif 0.57 <= room < 0.69:
             episode = replace(episode, conditions=_with_own_fan(episode.conditions, rng))
     for _ in range(count):
         nodes = np.flatnonzero(episode.paths.metres <= walks[rng.integers(len(walks))])
@@ -129,6 +129,11 @@ def _absorbing(house: House, absorption: Array) -> HouseAcoustics:
 def _recorded(episode: Episode, rng: np.random.Generator) -> Episode:
     """Recordings are louder than a house's sounds, and may have no noise at all."""
     target, *others = episode.sources
+    if not others and rng.random() < 0.45:
+        # Steady noise is a fan when it is faint, and a source when it is this loud.
+        noise = random_noise(rng) if rng.random() < 0.5 else Noise(seed=int(rng.integers(2**31)))
+        target = target._replace(clip=fan_clip(noise).astype("f4"))
+        episode = replace(episode, category=UNKNOWN)
     return replace(
         episode,
         sources=(target._replace(level_db=target.level_db + rng.uniform(4, 14)), *others),
