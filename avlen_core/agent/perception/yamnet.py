@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import os
 import threading
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import flatbuffers
@@ -50,7 +53,8 @@ class Yamnet:
         builder = flatbuffers.Builder(file.stat().st_size)
         builder.Finish(model.Pack(builder), b"TFL3")
         self._interpreter = Interpreter(model_content=bytes(builder.Output()), num_threads=1)
-        self._interpreter.allocate_tensors()
+        with _without_stderr():
+            self._interpreter.allocate_tensors()
         self._step, self._zero = self._interpreter.get_output_details()[0]["quantization"]
         self._lock = threading.Lock()
 
@@ -68,6 +72,19 @@ class Yamnet:
             self._interpreter.invoke()
             steps = self._interpreter.get_tensor(_FEATURES).ravel()
         return (steps.astype("f4") - self._zero) * np.float32(self._step)
+
+
+@contextmanager
+def _without_stderr() -> Iterator[None]:
+    """LiteRT announces its delegate from C++, and has no setting to stop that."""
+    saved = os.dup(2)
+    try:
+        with Path(os.devnull).open("w") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+        yield
+    finally:
+        os.dup2(saved, 2)
+        os.close(saved)
 
 
 def constant(model: schema.ModelT, index: int) -> Array:
