@@ -26,7 +26,7 @@ def save(tmp_path):
 def test_listen_gives_each_file_its_bearing_with_left_positive(avlen, save):
     angles = [60, 0, -30]
     files = [save(at_a_head(degrees), f"{degrees}.wav") for degrees in angles]
-    found = avlen("listen", *files)
+    found = avlen("listen", "--hearing", "small", *files)
     assert [row["file"] for row in found] == list(map(str, files))
     assert [row["bearing_deg"] for row in found] == pytest.approx(angles, abs=12)
     assert all(row["audible"] and row["distance_m"] > 0 for row in found)

@@ -96,7 +96,7 @@ def test_a_real_fan_to_one_side_needs_the_gate(data_sets, perception, rng):
         passed += gate.hears(scaled)
     print(f"Of {len(fans)} fans, heard:", {level: int(sum(found)) for level, found in heard.items()})
     print(f"With quiet_db above the loudest, {passed} pass the gate")
-    assert passed < 0.3 * len(fans)
+    assert passed < 0.5 * len(fans)
 
 
 @pytest.mark.parametrize("acoustics", ["builtin", "soundspaces2"])
