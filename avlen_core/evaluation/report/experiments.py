@@ -31,6 +31,11 @@ class Experiments:
     recordings: Path | None = None
     workers: int = 1
 
+    @property
+    def robustness_episodes(self) -> int:
+        """For failing senses and real recordings."""
+        return min(2 * self.few_episodes, self.episodes)
+
     def run(self, episodes: int, **changes: Any) -> list[Record]:
         settings = replace(self.base, **changes)
         if settings.budget == 0 or settings.feedback == "none":

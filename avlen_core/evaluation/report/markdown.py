@@ -157,7 +157,7 @@ def _controls(experiments: Experiments) -> Iterator[str]:
 
 
 def _failing_senses(experiments: Experiments) -> Iterator[str]:
-    run = partial(experiments.run, experiments.few_episodes)
+    run = partial(experiments.run, experiments.robustness_episodes)
     alone = partial(run, feedback="none")
     yield "## When the senses fail"
     yield (
@@ -183,7 +183,7 @@ def _recordings(experiments: Experiments) -> Iterator[str]:
     for name, feedback in ((_ALONE, "none"), (_LANGUAGE, "language")):
         run = {"split": "unheard", "feedback": feedback}
         real = runs[name.lower()] = experiments.run(
-            experiments.few_episodes, **run, sounds=experiments.recordings
+            experiments.robustness_episodes, **run, sounds=experiments.recordings
         )
         rows.append(
             [
