@@ -94,7 +94,9 @@ def test_a_real_fan_to_one_side_needs_the_gate(data_sets, perception, rng):
             scaled = second * np.float32(10 ** (level / 20) / (second.std() + 1e-9))
             found.append(perception.hear([scaled], [Ears()], [None])[0].audible > 0.5)
         passed += gate.hears(scaled)
-    print(f"Of {len(fans)} fans, heard:", {level: int(sum(found)) for level, found in heard.items()})
+    print(
+        f"Of {len(fans)} fans, heard:", {level: int(sum(found)) for level, found in heard.items()}
+    )
     print(f"With quiet_db above the loudest, {passed} pass the gate")
     assert passed < 0.5 * len(fans)
 
