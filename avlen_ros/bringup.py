@@ -90,16 +90,16 @@ class LaunchOptions:
         parsed: dict[str, Any] = {}
         for item in fields(cls):
             text = values.get(item.name, str(item.default))
+            kind: type = type(item.default)
             try:
-                if isinstance(item.default, bool):
+                if kind is bool:
                     parsed[item.name] = {"true": True, "1": True, "false": False, "0": False}[
                         text.lower()
                     ]
                 else:
-                    parsed[item.name] = type(item.default)(text)
+                    parsed[item.name] = kind(text)
             except (KeyError, ValueError):
-                kind = _KINDS[type(item.default)]
-                raise UserError(f"{item.name} must be {kind}, not {text!r}") from None
+                raise UserError(f"{item.name} must be {_KINDS[kind]}, not {text!r}") from None
         return cls(**parsed)
 
 

@@ -113,7 +113,7 @@ class Agent:
         self._search.target, self._search.tuned = target, self._tuned
         self.close()
         detector = self._detector
-        self._lookout = detector and detector.begin(target.thing, self.realtime)
+        self._lookout = detector.begin(target.thing, self.realtime) if detector else None
         self._search.lookout = self._lookout
         # Separate streams: with one seed, πg acts alike under every trigger until the first query.
         self._rng, self._trigger_rng = np.random.default_rng(seed).spawn(2)

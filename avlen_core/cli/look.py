@@ -63,7 +63,7 @@ def _look(arguments: Namespace) -> None:
             _drawn(image, found).save(_free_name(arguments.out, path.stem, taken), quality=90)
         scale = np.tile(np.divide(size, image.size), 2)
         objects = [
-            {"label": label, "score": round(score, 3), "box": (box * scale).round(1).tolist()}
+            {"label": label, "score": round(score, 3), "box": (scale * box).round(1).tolist()}
             for label, score, box in found
         ]
         rows.append({"file": file, "objects": objects})

@@ -88,7 +88,7 @@ def test_a_taught_sound_is_a_goal_and_is_guarded_against(checkpoint, yamnet, les
     agent.teach(lessons)
     assert agent.target("café buzzer") == Target("unknown", "café_buzzer")
     own, other = stereo(made(warble, 100)), stereo(made(smoke_alarm, 100))
-    heard = agent.perception.hear([own, other], [Ears()] * 2, ["café_buzzer"] * 2)
+    heard = [agent.perception.hear([x], [Ears()], ["café_buzzer"])[0] for x in (own, other)]
     assert heard[0].audible > 0.5 > heard[1].audible
     guard = Guard(["café_buzzer"], 0.6)
     seconds = [other, None, own, own, None, own, None, None, None, own]

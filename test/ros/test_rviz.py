@@ -4,7 +4,7 @@ from functools import partial
 
 import pytest
 import yaml
-from avlen_ros.msg import Decision, Move
+from avlen_ros.msg import Decision, Move, SearchState
 from avlen_ros.srv import Instruct
 from geometry_msgs.msg import PointStamped
 from graph import Graph
@@ -13,8 +13,11 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import Image
 from visualization_msgs.msg import Marker, MarkerArray
 
+from avlen_core.types import Pose
+from avlen_ros.conversions import pose_message
 from avlen_ros.interfaces import provide_tf2_msgs
 from avlen_ros.running import LATCHED
+from avlen_ros.search.markers import markers_of
 from avlen_ros.share import share_folder
 
 VIEW = yaml.safe_load((share_folder() / "config/avlen.rviz").read_text())["Visualization Manager"]
@@ -83,11 +86,17 @@ def test_a_display_gets_its_messages_in_a_frame_that_tf_connects(shown, display)
         assert frame == VIEW["Global Options"]["Fixed Frame"]
 
 
-def test_the_markers_show_both_options_the_belief_the_bearing_and_the_words(shown):
+def test_the_markers_show_the_path_the_belief_the_bearing_and_the_words(shown):
     drawn = {
         x.ns: x for array in shown[0]["Search"] for x in array.markers if x.action == Marker.ADD
     }
     assert set(drawn) == {"path", "belief", "bearing", "instruction"}
     path = drawn["path"]
-    assert len(path.points) == len(path.colors) and len({colour.r for colour in path.colors}) == 2
+    assert len(path.points) == len(path.colors) > 0
     assert drawn["instruction"].text.startswith("come back")
+
+
+def test_each_leg_of_the_path_has_its_options_colour():
+    poses = [pose_message(Pose(x, 0.0)) for x in (0.0, 1.0, 1.0, 2.0)]
+    [path, *_] = markers_of(SearchState(path=poses, options=[0, 0, 1])).markers
+    assert path.colors[0] == path.colors[1] != path.colors[2] == path.colors[3]

@@ -9,7 +9,7 @@ import numpy as np
 from numba import njit
 from scipy import special
 
-from avlen_core.agent.mapping.ego_grid import RADIUS, SIDE, EgoGrid
+from avlen_core.agent.mapping.ego_grid import RADIUS, EgoGrid
 from avlen_core.agent.mapping.map_kernels import IS_WALL, PIXELS, VOTES
 from avlen_core.agent.mapping.sound_evidence import SoundEvidence
 from avlen_core.types import Array
@@ -36,7 +36,7 @@ def unnamed_planes(grid: EgoGrid, sound: SoundEvidence) -> UnnamedPlanes:
     obstacles, solid = grid.map.obstacles, grid.map.solid
     is_wall = obstacles.rows[:, IS_WALL] > 0
     counts = _count_furniture(
-        obstacles.keys, solid, is_wall, obstacles.size, np.array(grid.pose, float)
+        obstacles.keys, solid, is_wall, obstacles.size, np.array(grid.pose, float), RADIUS
     )
     in_reach, close = 2 * np.tanh(counts / np.float32(10))
     return UnnamedPlanes(in_reach, close, sound.heard_in_reach(grid))
@@ -77,16 +77,19 @@ def _label_statistics(things: Array, pixels_column: int, votes_column: int) -> t
 
 
 @njit(cache=True, fastmath=True, error_model="numpy")
-def _count_furniture(keys: Array, solid: Array, is_wall: Array, cell: float, pose: Array) -> Array:
-    """(2, SIDE, SIDE) solid cells that are no wall, within a step of each place and _CLOSE."""
-    counts = np.zeros((2, SIDE, SIDE), np.float32)
-    walls = np.zeros((SIDE * _PER_METRE, SIDE * _PER_METRE), np.bool_)
+def _count_furniture(
+    keys: Array, solid: Array, is_wall: Array, cell: float, pose: Array, radius: int
+) -> Array:
+    """(2, side, side) solid cells that are no wall, within a step of each place and _CLOSE."""
+    side = 2 * radius + 1
+    counts = np.zeros((2, side, side), np.float32)
+    walls = np.zeros((side * _PER_METRE, side * _PER_METRE), np.bool_)
     cos, sin = math.cos(pose[2]), math.sin(pose[2])
     for of_walls in (True, False):
         for row in np.flatnonzero(solid & (is_wall == of_walls)):
             dx, dy = keys[row, 0] * cell - pose[0], keys[row, 1] * cell - pose[1]
-            a, b = cos * dx + sin * dy + RADIUS, cos * dy - sin * dx + RADIUS
-            if not (0 < a < SIDE - 1 and 0 < b < SIDE - 1):
+            a, b = cos * dx + sin * dy + radius, cos * dy - sin * dx + radius
+            if not (0 < a < side - 1 and 0 < b < side - 1):
                 continue
             if of_walls:
                 walls[int(a * _PER_METRE), int(b * _PER_METRE)] = True

@@ -94,7 +94,7 @@ class Perception:
                     category[k] = tags.category
                 else:
                     audible[k] = 0
-        if heard := [k for k in np.flatnonzero(audible >= AUDIBLE_FROM) if not sought[k]]:
+        if heard := [k for k, name in enumerate(sought) if audible[k] >= AUDIBLE_FROM and not name]:
             category[heard] = self._classified([audio[k] for k in heard], batch["level"][heard])
         location = location.reshape(len(audible), BEARINGS, len(RANGES))
         rows = zip(audible, category, arrival, location, path, strict=True)

@@ -116,7 +116,8 @@ class SimulatedSensesCollector(RolloutCollector):
                 real.append(slot)
             elif any(environment.steps < source.seconds for source in environment.episode.sources):
                 simulated[slot] = hearing
-        sounds, observations, searches = {}, self._world.observations, self._searches
+        sounds: dict[int, SoundEstimate] = {}
+        observations, searches = self._world.observations, self._searches
         for perception, slots in ((self._networks, real), (self._localiser, list(simulated))):
             if slots:
                 heard = perception.hear(

@@ -65,7 +65,7 @@ def phone(s: Synth) -> Array:
         ring = s.tone(np.where(t * rate % 1 < 0.5, pitch, pitch * s.draw(1.15, 1.35)), 5)
     else:
         bells = [s.struck((pitch, 1.4 * pitch), (0.1, 0.4), 6, 0.3) for _ in range(2)]
-        ring = sum(s.repeated(bell, (1 / rate, 1 / rate), 0.03) for bell in bells)
+        ring = np.sum([s.repeated(bell, (1 / rate, 1 / rate), 0.03) for bell in bells], axis=0)
     return normalised(ring * (t % s.draw(1.4, 2.5) < s.draw(0.8, 1.3))).astype("f4")
 
 
@@ -114,7 +114,7 @@ class Renderer:
     def _piece(self, clips: Sequence[Array], speed_spread: float) -> Array:
         """A stretch of a clip, if possible not one of its silences."""
         rng = self._rng
-        clip, speed = clips[rng.integers(len(clips))], rng.lognormal(0, speed_spread)
+        clip, speed = clips[int(rng.integers(len(clips)))], rng.lognormal(0, speed_spread)
         span = np.arange(int(len(_SAMPLES) * speed) + 2)
         for start in rng.integers(len(clip), size=6):
             piece = clip.take(start + span, mode="wrap")
