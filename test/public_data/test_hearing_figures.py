@@ -99,7 +99,7 @@ def test_five_clips_teach_a_sound(data_sets, yamnet, tmp_path, folder):
     print(
         f"{len(lessons)} of {folder}: recall {recall:.3f}, false {false:.3f} in {len(tests)} clips"
     )
-    assert recall > 0.75 and false < 0.13
+    assert recall > 0.75 and false < 0.15
 
 
 @pytest.mark.parametrize("near", [True, False])

@@ -16,6 +16,7 @@ from avlen_core.evaluation.benchmark import as_run, evaluate, read_results, writ
 from avlen_core.evaluation.metrics import Record
 from avlen_core.evaluation.trial import Settings
 
+_LEAST_FOR_ROBUSTNESS = 200
 _FOR_LANGUAGE = {"follower", "speaker", "oracle segmenter", "oracle speaker"}
 
 
@@ -34,7 +35,7 @@ class Experiments:
     @property
     def robustness_episodes(self) -> int:
         """For failing senses and real recordings."""
-        return min(2 * self.few_episodes, self.episodes)
+        return min(max(self.few_episodes, _LEAST_FOR_ROBUSTNESS), self.episodes)
 
     def run(self, episodes: int, **changes: Any) -> list[Record]:
         settings = replace(self.base, **changes)
