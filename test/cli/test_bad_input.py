@@ -60,7 +60,7 @@ def test_a_folder_of_sounds_names_what_it_leaves_out(refusal, tmp_path, caplog, 
     soundfile.write(tmp_path / "dog" / "bark.wav", NOISE, 16000)
     assert sounds.RecordedSounds(tmp_path).categories == ("pet",) and "memo.m4a" in caplog.text
     monkeypatch.setattr(sounds, "_MOST_HOURS", 0.0001)
-    assert "over the limit" in refusal("eval", "--sounds", tmp_path)
+    assert "over the limit of 0 minutes of sound" in refusal("eval", "--sounds", tmp_path)
 
 
 @pytest.mark.parametrize("verb", ["train", "report"])
