@@ -18,7 +18,7 @@ from avlen_ros.drivers import DriverContext, Fault, Halted
 _FACING = math.radians(4)
 _MOST_LEGS, _MOST_SPINS = 6, 2
 _SHORTEST_LEG = 0.03
-_STARTS_WITHIN = 1.0
+_FEEDBACK_LASTS = 0.5
 _SECONDS_TO_CANCEL = 1.0
 # The results' `error_code`. They are not read from nav2_msgs, as Humble's has none.
 _SPIN_COLLISION_AHEAD, _DRIVE_COLLISION_AHEAD = 703, 723
@@ -75,13 +75,19 @@ class Nav2Driver:
     async def _run(self, name: str, goal: Any, manoeuvre: Manoeuvre, fault: Fault) -> bool:
         """False if an obstacle cut it short."""
         goal.time_allowance, monitor = self._allowance, self._context.monitor
-        began = monitor.seconds
-        call = self._call = Call(self._clients[name], goal)
+        commanding_until = -math.inf
+
+        def on_feedback(_: Any) -> None:
+            # Nav2 sends one with each command. A goal or a result that is seconds late is no stall.
+            nonlocal commanding_until
+            commanding_until = monitor.seconds + _FEEDBACK_LASTS
+
+        call = self._call = Call(self._clients[name], goal, on_feedback)
         try:
             while not call.done:
                 await self._context.next_odometry(fault)
                 now = monitor.seconds
-                manoeuvre.watch(monitor.pose, now, now > began + _STARTS_WITHIN)
+                manoeuvre.watch(monitor.pose, now, now < commanding_until)
                 if name == topics.DRIVE and manoeuvre.room_ahead(monitor.pose) <= 0:
                     return False
         finally:

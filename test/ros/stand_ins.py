@@ -1,10 +1,8 @@
 """Programs that behave as upstream nodes do: `python stand_ins.py NAMESPACE KIND ARGUMENT…`."""
 
-import contextlib
 import itertools
 import math
 import sys
-import time
 from array import array
 
 import numpy as np
@@ -12,9 +10,9 @@ import rclpy
 from geometry_msgs.msg import TwistStamped
 from nav_msgs.msg import Odometry
 from rclpy.action import ActionServer, CancelResponse
-from rclpy.callback_groups import ReentrantCallbackGroup
-from rclpy.executors import MultiThreadedExecutor
 from rclpy.qos import qos_profile_sensor_data
+
+from avlen_ros.running import run
 
 
 def claps(rate, lead):
@@ -55,31 +53,38 @@ def mgonzs13(node, channels, lead):
     node.create_timer(0.05, publish)
 
 
-def nav2(node):
-    """The behaviour server: drives until the odometry has come far enough, then sends zero."""
+def nav2(node, late="0"):
+    """The behaviour server: drives until the odometry has come far enough, then sends zero.
+
+    Each goal, and each result, is `late` seconds on its way.
+    """
     from nav2_msgs.action import DriveOnHeading, Spin
 
-    group, pose = ReentrantCallbackGroup(), [0j, 1 + 0j]
-    wheels = node.create_publisher(TwistStamped, "cmd_vel", 1)
+    pose, wheels = [0j, 1 + 0j], node.create_publisher(TwistStamped, "cmd_vel", 1)
 
     def note(odometry):
         p, q = odometry.pose.pose.position, odometry.pose.pose.orientation
         pose[:] = complex(p.x, p.y), complex(q.w, q.z) ** 2
 
     def serve(kind, name, left_to_go, command):
-        def execute(handle):
+        async def execute(handle):
+            def over():
+                return handle.is_cancel_requested or node.loop.stopping
+
+            await node.loop.until(over, float(late))
             start, goal = list(pose), handle.request
-            while left_to_go(goal, start) > 0 and not handle.is_cancel_requested:
+            while left_to_go(goal, start) > 0 and not over():
                 message = TwistStamped()
                 message.twist.linear.x, message.twist.angular.z = command(goal, start)
                 wheels.publish(message)
-                time.sleep(0.02)
+                handle.publish_feedback(kind.Feedback())
+                await node.loop.until(over, 0.02)
             wheels.publish(TwistStamped())
+            await node.loop.until(over, float(late))
             (handle.canceled if handle.is_cancel_requested else handle.succeed)()
             return kind.Result()
 
-        accept = {"cancel_callback": lambda _: CancelResponse.ACCEPT, "callback_group": group}
-        return ActionServer(node, kind, name, execute, **accept)
+        ActionServer(node, kind, name, execute, cancel_callback=lambda _: CancelResponse.ACCEPT)
 
     def to_turn(goal, start):
         return abs(goal.target_yaw) - abs(np.angle(pose[1] / start[1]))
@@ -90,15 +95,19 @@ def nav2(node):
     def turning(goal, start):
         return 0.0, math.copysign(min(0.3 + 3 * to_turn(goal, start), 2.0), goal.target_yaw)
 
-    node.create_subscription(Odometry, "odom", note, qos_profile_sensor_data, callback_group=group)
+    node.create_subscription(Odometry, "odom", note, qos_profile_sensor_data)
     serve(Spin, "spin", to_turn, turning)
     serve(DriveOnHeading, "drive_on_heading", to_drive, lambda goal, _: (goal.speed, 0.0))
 
 
-if __name__ == "__main__":
+def stand_in(loop):
     namespace, kind, *arguments = sys.argv[1:]
-    rclpy.init()
-    stand_in = rclpy.create_node("stand_in", namespace=namespace)
-    {"ros-drivers": ros_drivers, "mgonzs13": mgonzs13, "nav2": nav2}[kind](stand_in, *arguments)
-    with contextlib.suppress(rclpy.executors.ExternalShutdownException):
-        rclpy.spin(stand_in, MultiThreadedExecutor(3) if kind == "nav2" else None)
+    node = rclpy.create_node("stand_in", namespace=namespace)
+    node.loop = loop
+    {"ros-drivers": ros_drivers, "mgonzs13": mgonzs13, "nav2": nav2}[kind](node, *arguments)
+    return node
+
+
+if __name__ == "__main__":
+    # On one thread, as rclpy's MultiThreadedExecutor now and then misses a wake-up.
+    run(stand_in)

@@ -189,6 +189,19 @@ def test_nav2_carries_out_the_moves_and_is_cancelled_on_a_fault(build, tmp_path)
     assert late < PROMPTLY and "nothing new on" in robot.finish(call)
 
 
+def test_late_messages_of_nav2_are_no_stall_and_a_stuck_base_is_one(build, tmp_path):
+    environment = environment_with("nav2", tmp_path)
+    robot = build(drive="nav2")
+    robot.start_node("motion", env=environment)
+    robot.start_stand_in("nav2", DDS_RESENDS_AFTER, env=environment)
+    robot.meet(lambda: robot.count_publishers("cmd_vel"))
+    assert not robot.finish(robot.step(Action.RIGHT))
+    call = under_way(robot)
+    robot.stuck, event = True, time.monotonic()
+    assert robot.stopped_at() - event < robot.config.stall_timeout + PROMPTLY
+    assert "it is frozen" in robot.finish(call)
+
+
 def test_under_a_lifecycle_manager_it_moves_only_while_it_is_active(build):
     def change(*names):
         numbers = (getattr(Transition, f"TRANSITION_{name}") for name in names)
