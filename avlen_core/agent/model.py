@@ -41,15 +41,15 @@ class PolicyOutput(NamedTuple):
     goal: Array
     """The goal estimate, in the preset's own form."""
     raw_logits: Array
-    revisit_penalty: Array | float = 0.0
-    """To subtract from the logits, for moves that were tried here before."""
+    penalty: Array | float = 0.0
+    """To subtract from the logits, for moves that were tried here before, or come too early."""
     value: float = 0.0
     """For a preset whose πg has a critic of its own."""
 
     @property
     def logits(self) -> Array:
         """What moves are drawn from."""
-        return self.raw_logits - self.revisit_penalty
+        return self.raw_logits - self.penalty
 
 
 class Model(ABC, Generic[MemoryT]):

@@ -1,8 +1,9 @@
 import numpy as np
 
 from avlen_core.agent.default.memory import MapMemory
+from avlen_core.agent.default.navigator import early_stop_penalty
 from avlen_core.agent.default.reliability import reliability_scalars, unnamed_planes
-from avlen_core.agent.mapping.ego_grid import RADIUS, EgoGrid
+from avlen_core.agent.mapping.ego_grid import RADIUS, SIDE, EgoGrid
 from avlen_core.agent.mapping.map_kernels import IS_WALL, STRENGTH, row_at
 from avlen_core.agent.mapping.metric_map import MetricMap
 from avlen_core.agent.mapping.sound_evidence import SoundEvidence
@@ -10,7 +11,7 @@ from avlen_core.agent.perception.hearing import SoundEstimate
 from avlen_core.agent.perception.sound_localiser import BEARINGS, PATH_LENGTHS, RANGES
 from avlen_core.sim.graph import State
 from avlen_core.train.default.sense_errors import InconsistentSight, NamelessSight, TrueSight
-from avlen_core.types import Camera, Pose
+from avlen_core.types import Action, Camera, Pose
 
 
 def heard(audible, path_bin=0):
@@ -52,3 +53,20 @@ def test_the_scalars_tell_steady_labels_from_changing_ones_and_from_none(houses,
     disagreement, _, namelessness, *_ = np.transpose(found)
     assert disagreement[0] < 0.2 and disagreement[1] > 0.5
     assert namelessness[0] < 0.2 and namelessness[2] == 2
+
+
+def test_stop_waits_for_a_likely_place_only_while_the_sound_goes_on():
+    def held_back(chance):
+        cost = early_stop_penalty(np.full(SIDE * SIDE, np.log(chance)), sound)
+        assert not np.delete(cost, Action.STOP).any()
+        return cost[Action.STOP] > 0
+
+    sound = SoundEvidence(None)
+    assert not held_back(0.2)
+    sound.add(heard(1), Pose())
+    assert held_back(0.2) and not held_back(0.6)
+    sound.add(heard(0), Pose())
+    assert not held_back(0.2)
+    for _ in range(200):
+        sound.add(heard(1), Pose())
+    assert not held_back(0.2) and held_back(0.05)

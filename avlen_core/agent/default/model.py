@@ -11,7 +11,12 @@ from avlen_core.agent.config import AgentConfig
 from avlen_core.agent.default.asker import Asker, asker_features
 from avlen_core.agent.default.follower import Follower, LanguageOption
 from avlen_core.agent.default.memory import MapMemory
-from avlen_core.agent.default.navigator import TEMPERATURE, Navigator, revisit_penalty
+from avlen_core.agent.default.navigator import (
+    TEMPERATURE,
+    Navigator,
+    early_stop_penalty,
+    revisit_penalty,
+)
 from avlen_core.agent.default.sizes import DefaultSizes
 from avlen_core.agent.inference.runtime import runner
 from avlen_core.agent.inference.tensors import stacked
@@ -83,8 +88,13 @@ class DefaultModel(Model[MapMemory]):
         logits, goals = runner(len(searches) == 1 and searches[0].tuned)(
             self.navigator, stacked(rows)
         )
-        costs = [revisit_penalty(search.memory.repeats()) for search in searches]
+        costs = [self._penalty(x.memory, goal) for x, goal in zip(searches, goals, strict=True)]
         return [PolicyOutput(*row) for row in zip(rows, goals, logits, costs, strict=True)]
+
+    def _penalty(self, memory: MapMemory, goal: Array) -> Array:
+        cost = revisit_penalty(memory.repeats())
+        # A navigator without the inputs of reliability never grows sure by ear alone.
+        return cost + early_stop_penalty(goal, memory.sound) if self.navigator.reliability else cost
 
     def belief(self, search: Search[MapMemory], output: PolicyOutput, odometry: Pose) -> Belief:
         chances = np.exp(output.goal)

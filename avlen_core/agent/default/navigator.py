@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import math
+
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -11,6 +14,7 @@ from avlen_core.agent.default.planes import PLANES
 from avlen_core.agent.default.reliability import RELIABILITY_SCALARS, UnnamedPlanes
 from avlen_core.agent.inference.tensors import full_precision
 from avlen_core.agent.mapping.ego_grid import RADIUS, SIDE
+from avlen_core.agent.mapping.sound_evidence import SoundEvidence
 from avlen_core.types import Action, Array
 
 _CENTRE = RADIUS * SIDE + RADIUS
@@ -23,6 +27,7 @@ TEMPERATURE = 0.3
 """πg is sharpened: chance is for breaking ties, not for wandering."""
 _REVISIT_PENALTY = 1.0
 _STOP_SHARE = 0.7
+_SURE_OF_ARRIVAL, _PATIENCE_SECONDS, _UNSURE_STOP_PENALTY = 0.5, 150, 10.0
 # Ways to weigh a place: (power of its probability, discount for each metre to it).
 _LOOKAHEADS = ((1.0, 0.05), (1.0, 0.25), (1.0, 0.8), (3.0, 0.5))
 # For each of those, four first steps and the best. Then two for each place, and two of the peak.
@@ -34,6 +39,19 @@ def revisit_penalty(repeats: Array) -> Array:
     cost = _REVISIT_PENALTY * repeats.astype("f4")
     # Without a share for STOP, the first loop would end the search.
     cost[Action.STOP] = _STOP_SHARE * cost.max()
+    return cost
+
+
+def early_stop_penalty(goal: Array, sound: SoundEvidence) -> Array:
+    """(4,) what to subtract from πg's logits, given the log-probabilities of the `goal`.
+
+    While the sound goes on, each step tells more. So STOP waits until this place is likely, and
+    asks for less as time passes, lest a sound that cannot be placed keep the search going.
+    """
+    cost = np.zeros(len(Action), "f4")
+    if sound.seconds_heard and not sound.seconds_silent:
+        needed = math.log(_SURE_OF_ARRIVAL) - sound.seconds_heard / _PATIENCE_SECONDS
+        cost[Action.STOP] = _UNSURE_STOP_PENALTY * (goal[_CENTRE] < needed)
     return cost
 
 
@@ -75,6 +93,7 @@ class GoalEstimator(nn.Module):
 class Navigator(nn.Module):
     def __init__(self, channels: int, width: int, reliability: bool = False) -> None:
         super().__init__()
+        self.reliability = reliability
         self._planes = len(PLANES) + reliability * len(UnnamedPlanes._fields)
         self._scalars = SCALARS + reliability * RELIABILITY_SCALARS
         self.goal_map = GoalEstimator(channels, self._planes, self._scalars, reliability)

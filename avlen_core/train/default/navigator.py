@@ -68,7 +68,7 @@ class _Learner(LearnerWithCritic):
         logits = output.logits / TEMPERATURE
         truth = critic_features(step, special.softmax(logits))
         inputs = {**output.inputs, "truth": truth, "goal": goal_places(step)}
-        inputs["revisit_penalty"] = np.asarray(output.revisit_penalty)
+        inputs["penalty"] = np.asarray(output.penalty)
         inputs["estimate"] = output.goal
         value = self.critic(**batch_for(self, [{"truth": truth}])).item()
         decision = decide(inputs, logits, value, rng)
@@ -82,7 +82,7 @@ class _Learner(LearnerWithCritic):
         placing = _placing_loss(self.policy.estimate(planes, scalars), goal)
         with full_precision(planes):
             features = self.policy.policy_features(*(batch[x] for x in ("estimate", *INPUTS)))
-            logits = (self.policy.policy(features) - batch["revisit_penalty"]) / TEMPERATURE
+            logits = (self.policy.policy(features) - batch["penalty"]) / TEMPERATURE
         return Evaluation(logits, self.critic(batch["truth"]), placing)
 
 
