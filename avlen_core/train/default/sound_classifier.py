@@ -28,6 +28,8 @@ _SAMPLES = np.arange(_LEAD_IN + SAMPLE_RATE)
 _FREQUENCIES = fft.rfftfreq(len(_SAMPLES), 1 / SAMPLE_RATE)
 _OCTAVES = np.log2(_FREQUENCIES + 30)
 _STOCK = 500
+_FAINT_DB = (-10, 10)
+"""Over the noise. The localiser hears sounds this faint, so they are classified too."""
 
 
 def train_classifier(job: Job, model: DefaultModel, data: TrainingData) -> None:
@@ -64,8 +66,8 @@ class _Augmenter:
     def take(self, category: str) -> Array:
         """(16000,) at another speed and colour, with uneven loudness, in a room, over noise."""
         rng, sound = self._rng, self._piece(category, 0.2)
-        chances = 0.25, 0.6, 0.25, 0.3, 0.3, 0.4
-        doubled, uneven, cut, clipped, next_door, busy = rng.random(len(chances)) < chances
+        chances = 0.25, 0.6, 0.25, 0.3, 0.3, 0.3, 0.5
+        doubled, uneven, cut, clipped, next_door, busy, faint = rng.random(len(chances)) < chances
         if doubled:
             sound += self._piece(category, 0.3) * 10 ** rng.uniform(-1, 0)
         if uneven:
@@ -80,7 +82,7 @@ class _Augmenter:
         if next_door:
             spectrum *= self._any(self._rooms)
         behind = self._piece(rng.choice(CATEGORIES), 0.4) if busy else self._any(self._noises)
-        quieter_db = rng.uniform(15 if busy else 5, 50)
+        quieter_db = rng.uniform(*(15, 50) if busy else _FAINT_DB if faint else (10, 50))
         mixed = normalised(fft.irfft(spectrum)) + normalised(behind) * 10 ** (-quieter_db / 20)
         return mixed[_LEAD_IN:]
 
@@ -112,5 +114,9 @@ class _Augmenter:
         return (10 ** (np.interp(_OCTAVES, 9 + 4 * places, knots) / 20)).astype("f4")
 
     def _noise(self) -> Array:
-        gains = self._colour(6) * (_FREQUENCIES + 50) ** -self._rng.uniform(0, 1.2)
-        return fft.irfft(fft.rfft(self._rng.standard_normal(len(_SAMPLES))) * gains).astype("f4")
+        """A room's noise of any colour, and the microphone's hiss."""
+        rng = self._rng
+        gains = self._colour(rng.uniform(0, 6)) * (_FREQUENCIES + 50) ** -rng.uniform(0, 1.2)
+        room, hiss = rng.standard_normal((2, len(_SAMPLES)))
+        room = fft.irfft(fft.rfft(room) * gains)
+        return (normalised(room) + hiss * 10 ** rng.uniform(-2, 0)).astype("f4")
