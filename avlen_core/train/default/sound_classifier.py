@@ -28,6 +28,8 @@ _SAMPLES = np.arange(_LEAD_IN + SAMPLE_RATE)
 _FREQUENCIES = fft.rfftfreq(len(_SAMPLES), 1 / SAMPLE_RATE)
 _OCTAVES = np.log2(_FREQUENCIES + 30)
 _STOCK = 500
+_CLOSE_BY = 0.25
+"""Of the sounds in the same room, the share with no reverberation."""
 _FAINT_DB = (-10, 10)
 """Over the noise. The localiser hears sounds this faint, so they are classified too."""
 
@@ -78,8 +80,8 @@ class _Augmenter:
             sound *= np.exp(-beyond.clip(0) / rng.uniform(200, 2500))
         if clipped:
             sound = np.tanh(normalised(sound) * rng.uniform(0.2, 1.5))
-        spectrum = fft.rfft(sound) * self._any(self._colours) * self._any(self._rooms)
-        if next_door:
+        spectrum = fft.rfft(sound) * self._any(self._colours)
+        for _ in range(2 if next_door else int(rng.random() > _CLOSE_BY)):
             spectrum *= self._any(self._rooms)
         behind = self._piece(rng.choice(CATEGORIES), 0.4) if busy else self._any(self._noises)
         quieter_db = rng.uniform(*(15, 50) if busy else _FAINT_DB if faint else (10, 50))

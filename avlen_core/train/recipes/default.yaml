@@ -13,7 +13,7 @@ stages:
   # Budgets in examples.
   segmenter: {budget: 528_000}
   listener: {budget: 2_000_000}
-  recogniser: {budget: 1_160_000}
+  recogniser: {budget: 1_500_000}
   speaker: {budget: 384_000}
   follower: {budget: 1_600_000, learning_rate: 1.5e-3}
   # Budgets in environment steps.
