@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from avlen_core.kernels import njit
 from avlen_core.types import Array
 
 CELLS = 9
@@ -36,7 +36,7 @@ def find_passages(free: Array) -> Passages:
     return Passages(joined, shifts)
 
 
-@njit(cache=True)
+@njit()
 def _own_parts(free: Array) -> tuple[Array, Array]:
     """A mask of the free part nearest to each square's centre, and `Passages.shifts`."""
     side = len(free) // CELLS

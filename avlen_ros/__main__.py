@@ -8,7 +8,7 @@ import sys
 from types import ModuleType
 
 from avlen_core.errors import UserError, unknown_name
-from avlen_core.terminal import printable
+from avlen_core.terminal import announce_compiling, printable
 from avlen_ros import nodes
 
 NODES = tuple(module.name for module in pkgutil.iter_modules(nodes.__path__))
@@ -26,6 +26,7 @@ def _imported(name: str) -> ModuleType:
 def start(name: str) -> None:
     # Importing PyTorch takes seconds. Ctrl-C in that time must not print a traceback.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    announce_compiling()
     try:
         if name not in NODES:
             raise unknown_name("node", name, NODES)

@@ -15,7 +15,7 @@ def kernels(source):
     foreign, compilers = set(), {"njit"}
     for node in ast.parse(source).body:
         if isinstance(node, ast.ImportFrom) and node.module.startswith("avlen_"):
-            foreign |= {alias.asname or alias.name for alias in node.names}
+            foreign |= {alias.asname or alias.name for alias in node.names} - compilers
         elif isinstance(node, ast.Assign):
             for group in (foreign, compilers):
                 if names(node.value) & group:

@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from scipy import fft
 
 from avlen_core.audio.framing import windowed_frames
+from avlen_core.kernels import njit
 from avlen_core.types import SAMPLE_RATE, Array
 
 FRAMES = 80
@@ -44,7 +44,7 @@ def binaural_features(audio: Array) -> BinauralFeatures:
     return BinauralFeatures(10 * np.log10((left + right) / 2), 10 * np.log10(left / right), phase)
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@njit(fastmath=True, error_model="numpy")
 def _power_and_phase(spectra: Array) -> tuple[Array, Array]:
     """From (2, FRAMES, 2 * (BINS + 1)) real and imaginary parts."""
     power = np.zeros((2, BANDS, FRAMES), np.float32)

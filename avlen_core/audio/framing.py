@@ -1,12 +1,12 @@
 """Cutting sound into frames for a Fourier transform."""
 
 import numpy as np
-from numba import njit
 
+from avlen_core.kernels import njit
 from avlen_core.types import Array
 
 
-@njit(cache=True)
+@njit()
 def windowed_frames(audio: Array, window: Array, hop: int) -> Array:
     """(channels, frames, len(window)) float32, of (channels, samples)."""
     count = (audio.shape[1] - len(window)) // hop + 1

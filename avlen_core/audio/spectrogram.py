@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import numpy as np
-from numba import njit
 from scipy import fft
 
 from avlen_core.audio.framing import windowed_frames
+from avlen_core.kernels import njit
 from avlen_core.types import Array
 
 SHAPE = (65, 26, 2)
@@ -22,7 +22,7 @@ def spectrogram(audio: Array) -> Array:
     return np.log1p(_block_means(spectra.view("f4")))
 
 
-@njit(cache=True)
+@njit()
 def _mirrored_at_the_ends(audio: Array) -> Array:
     """`np.pad(mode="reflect")` by half a frame, which in NumPy takes a tenth of the whole time."""
     half, length = _FFT // 2, audio.shape[1]
@@ -37,7 +37,7 @@ def _mirrored_at_the_ends(audio: Array) -> Array:
     return padded
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@njit(fastmath=True, error_model="numpy")
 def _block_means(spectra: Array) -> Array:
     """Of the magnitudes of (ear, time, real and imaginary parts). Zeros fill the last blocks."""
     ears, times, bins = spectra.shape[0], spectra.shape[1], spectra.shape[2] // 2

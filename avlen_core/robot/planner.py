@@ -7,8 +7,8 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from avlen_core.kernels import njit
 from avlen_core.types import Array, Pose
 
 MARGIN = 0.05
@@ -18,7 +18,7 @@ _CELL = 0.05
 _BEHIND, _AHEAD, _ASIDE = 10, 30, 18
 _X, _Y = np.mgrid[-_BEHIND : _AHEAD + 1, -_ASIDE : _ASIDE + 1] * _CELL
 _TO_TARGET = np.where((_X > 0.49) & (np.abs(_Y) < 0.61), np.hypot(_X - 1, _Y), np.inf)
-_kernel = njit(cache=True, error_model="numpy")
+_kernel = njit(error_model="numpy")
 
 
 class Plan(NamedTuple):

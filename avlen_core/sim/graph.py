@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from scipy.spatial import KDTree
 
+from avlen_core.kernels import njit
 from avlen_core.types import Action, Array, Pose
 
 __all__ = ["ROBOT_RADIUS", "UNREACHABLE", "NavGraph", "Paths", "State", "hops", "lay_grid"]
@@ -87,7 +87,7 @@ class Paths:
         return states, actions
 
 
-@njit(cache=True)
+@njit()
 def hops(neighbours: Array, sources: Array) -> Array:
     """(N,) edges to the nearest source, or UNREACHABLE."""
     distance = np.full(len(neighbours), UNREACHABLE, np.int32)
@@ -107,7 +107,7 @@ def hops(neighbours: Array, sources: Array) -> Array:
     return distance
 
 
-@njit(cache=True)
+@njit()
 def _fewest_moves(neighbours: Array, metres: Array) -> Array:
     """(N, 4) steps and turns to a goal, over paths that are shortest in metres."""
     moves = np.full((len(neighbours), 4), UNREACHABLE, np.int32)
@@ -126,7 +126,7 @@ def _fewest_moves(neighbours: Array, metres: Array) -> Array:
     return moves
 
 
-@njit(cache=True)
+@njit()
 def lay_grid(x0: int, y0: int, nx: int, ny: int, obstacles: Array) -> Array:
     """(nx * ny, 4) neighbours of the nodes (x0 + i + 0.5, y0 + j + 0.5), numbered i * ny + j.
 

@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from avlen_core.agent.mapping.ego_grid import (
     FORWARD,
@@ -21,6 +20,7 @@ from avlen_core.agent.mapping.ego_grid import (
 from avlen_core.agent.mapping.map_kernels import PIXELS, VOTES
 from avlen_core.agent.mapping.sound_evidence import SoundPlanes
 from avlen_core.categories import DOORWAY
+from avlen_core.kernels import njit
 from avlen_core.types import Array
 
 
@@ -107,7 +107,7 @@ def _with_sought(rows: Array, scores: Array, sought: Array) -> tuple[Array, Arra
     return rows, every[rows]
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@njit(fastmath=True, error_model="numpy")
 def _score_things(
     things: Array, category: Array, pixels_column: int, votes_column: int, doorway_label: int
 ) -> tuple[Array, Array]:
@@ -130,7 +130,7 @@ def _score_things(
     return rows[:count], scores[:count]
 
 
-@njit(cache=True)
+@njit()
 def _spread_scores(
     scores: Array,
     things: Array,

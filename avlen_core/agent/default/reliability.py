@@ -6,12 +6,12 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from scipy import special
 
 from avlen_core.agent.mapping.ego_grid import RADIUS, EgoGrid
 from avlen_core.agent.mapping.map_kernels import IS_WALL, PIXELS, VOTES
 from avlen_core.agent.mapping.sound_evidence import SoundEvidence
+from avlen_core.kernels import njit
 from avlen_core.types import Array
 
 RELIABILITY_SCALARS = 8
@@ -57,7 +57,7 @@ def reliability_scalars(grid: EgoGrid, sound: SoundEvidence, category: Array) ->
     ]
 
 
-@njit(cache=True, fastmath=True)
+@njit(fastmath=True)
 def _label_statistics(things: Array, pixels_column: int, votes_column: int) -> tuple[float, ...]:
     """The mean share of a cell's votes that go to its best name, and of its pixels that vote.
 
@@ -76,7 +76,7 @@ def _label_statistics(things: Array, pixels_column: int, votes_column: int) -> t
     return (agreement + 1) / (named + 1), (strength + 1) / (named + 1), named
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@njit(fastmath=True, error_model="numpy")
 def _count_furniture(
     keys: Array, solid: Array, is_wall: Array, cell: float, pose: Array, radius: int
 ) -> Array:

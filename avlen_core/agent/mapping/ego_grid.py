@@ -9,12 +9,12 @@ import math
 from functools import cached_property
 
 import numpy as np
-from numba import njit
 
 from avlen_core.agent.mapping import map_kernels
 from avlen_core.agent.mapping.map_kernels import BUMPED, STRENGTH
 from avlen_core.agent.mapping.metric_map import MetricMap
 from avlen_core.agent.mapping.sparse_grid import SparseGrid
+from avlen_core.kernels import njit
 from avlen_core.passages import CELLS, find_passages
 from avlen_core.types import Array, Pose
 
@@ -33,7 +33,7 @@ _SMEAR = 0.13
 # Closed steps are dear but possible, so that one wrong obstacle cannot seal off a room.
 _CLOSED_COST = 14.0
 _UNSEEN_COST = 0.25
-_kernel = njit(cache=True, fastmath=True, error_model="numpy")
+_kernel = njit(fastmath=True, error_model="numpy")
 
 
 class EgoGrid:

@@ -11,8 +11,8 @@ import math
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numba import njit
 
+from avlen_core.kernels import njit
 from avlen_core.types import Array
 
 if TYPE_CHECKING:
@@ -54,10 +54,10 @@ _SIGHT_LINE_START, _SIGHT_LINE_STEP = 0.2, 0.08
 # The last stretch of a line of sight is left out, as a thing may hang on the wall.
 _SIGHT_LINE_MARGIN = 0.09
 
-_kernel = njit(cache=True, fastmath=True, error_model="numpy")
+_kernel = njit(fastmath=True, error_model="numpy")
 
 
-@njit(cache=True, inline="always")
+@njit(inline="always")
 def row_at(cells: SparseGrid, x: float, y: float, create: bool) -> int:
     """The row of the cell that holds a point, or -1 if there is none and `create` is false."""
     i, j = math.floor(x / cells.size + 0.5), math.floor(y / cells.size + 0.5)

@@ -7,13 +7,13 @@ from collections import deque
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from scipy import special
 
 from avlen_core.agent.mapping.ego_grid import FORWARD, LEFT, SIDE, EgoGrid, scaled_distances
 from avlen_core.agent.perception.hearing import SoundEstimate
 from avlen_core.agent.perception.sound_localiser import BEARINGS, PATH_LENGTHS, RANGES
 from avlen_core.categories import CATEGORIES, UNKNOWN
+from avlen_core.kernels import njit
 from avlen_core.types import Array, Pose
 
 _KEPT = 24
@@ -154,7 +154,7 @@ class SoundEvidence:
         )
 
 
-@njit(cache=True, fastmath=True)
+@njit(fastmath=True)
 def _project_to_floor(
     likelihood: Array, density: Array, way: Array, bearings: Array, rings: Array
 ) -> None:
@@ -178,7 +178,7 @@ def _project_to_floor(
     likelihood[..., 0] -= likelihood[..., 0].max()
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@njit(fastmath=True, error_model="numpy")
 def _fading_sums(
     likelihoods: Array, poses: Array, heard: int, pose: Array, ahead: Array, aside: Array
 ) -> Array:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 
 import numpy as np
-from numba import njit
 
 from avlen_core.agent.mapping.ego_grid import RADIUS
+from avlen_core.kernels import njit
 from avlen_core.types import Action, Array, Pose
 
 _KEPT = 500
@@ -40,7 +40,7 @@ class VisitHistory:
         return _count_repeats(self._tried[: self._tries], np.array(pose, float), len(Action))
 
 
-@njit(cache=True)
+@njit()
 def _count_visits(visited: Array, pose: Array, radius: int) -> Array:
     """How many of (N, 2) points are at each place of the egocentric grid, up to _MOST_VISITS."""
     side = 2 * radius + 1
@@ -55,7 +55,7 @@ def _count_visits(visited: Array, pose: Array, radius: int) -> Array:
     return counts
 
 
-@njit(cache=True)
+@njit()
 def _count_repeats(tried: Array, pose: Array, actions: int) -> Array:
     """(actions,) counts among (N, 4) rows of x, y, yaw and action, of those at about `pose`."""
     counts = np.zeros(actions, np.int64)

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import torch
-from numba import njit
 from torch import Tensor, nn
 from torch.nn import functional
 
 from avlen_core.agent.inference.runtime import Runner, run_plain
 from avlen_core.agent.perception.sight import SIZE, Picture, View, sample_picture
 from avlen_core.categories import LABELS
+from avlen_core.kernels import njit
 from avlen_core.types import Array, Camera, Frame
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ def picture_tensor(pictures: Sequence[Picture]) -> Tensor:
     return planes.contiguous(memory_format=torch.channels_last)
 
 
-@njit(cache=True)
+@njit()
 def _fill_planes(planes: Array, colour: Array, depth: Array, log: Array, height: Array) -> None:
     """One picture's `picture_planes`, but for the tanh of its slopes. `planes` comes as zeros."""
     one, steepness = np.float32(1), np.float32(12)

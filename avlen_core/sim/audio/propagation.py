@@ -7,8 +7,8 @@ listener to where the sound seems to be.
 import math
 
 import numpy as np
-from numba import njit
 
+from avlen_core.kernels import njit
 from avlen_core.sim.hrtf import AZIMUTHS, ELEVATIONS, TAPS
 from avlen_core.types import SAMPLE_RATE, SPEED_OF_SOUND, Array
 
@@ -19,7 +19,7 @@ _BUILD_UP_SECONDS = 0.025
 # A bend of this many radians halves the energy in the low and in the high band.
 HALF_POWER_BEND = (1.0, 0.4)
 _SPILL_RAYS = np.random.default_rng(0).random((32, 3))
-_kernel = njit(cache=True, fastmath=True, error_model="numpy")
+_kernel = njit(fastmath=True, error_model="numpy")
 
 
 @_kernel

@@ -5,14 +5,14 @@ from __future__ import annotations
 import math
 
 import numpy as np
-from numba import njit
 
+from avlen_core.kernels import njit
 from avlen_core.passages import CELLS
 from avlen_core.sim.house.ray_casting import BOX
 from avlen_core.sim.house.solids import SolidArrays
 from avlen_core.types import Array, Pose
 
-_kernel = njit(cache=True, fastmath=True, error_model="numpy")
+_kernel = njit(fastmath=True, error_model="numpy")
 
 
 class Obstacles:

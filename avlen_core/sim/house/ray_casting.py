@@ -8,8 +8,9 @@ from __future__ import annotations
 import math
 
 import numpy as np
-from numba import float32, njit
+from numba import float32
 
+from avlen_core.kernels import njit
 from avlen_core.types import Array
 
 BOX, CYLINDER, ELLIPSOID = range(3)
@@ -17,8 +18,8 @@ PLAIN, PLANKS, TILES, STRIPES, SPECKLE, GLOW = range(6)
 
 _NEAR = 0.02
 _FAR = 1e6
-_kernel = njit(cache=True, fastmath=True, error_model="numpy")
-_inlined = njit(cache=True, fastmath=True, error_model="numpy", inline="always")
+_kernel = njit(fastmath=True, error_model="numpy")
+_inlined = njit(fastmath=True, error_model="numpy", inline="always")
 
 
 @_kernel
