@@ -18,5 +18,9 @@ def unknown_name(what: str, name: str, known: Iterable[str]) -> UserError:
     return UserError(f"unknown {what} {name!r}: {hint}")
 
 
+class WriteFailed(UserError, OSError):
+    """A file could not be written, as on a full disk. What was there before is kept."""
+
+
 class ModelUnavailable(UserError):
     """A pretrained model is not on this machine, and could not be fetched."""

@@ -2,16 +2,19 @@
 
 import json
 import os
+import re
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from avlen_core.errors import UserError
+from avlen_core.errors import UserError, WriteFailed
+
+_BLANK_TO_THE_END = re.compile(r"[ \t]*[#\r\n\0]")
 
 
 def cache_folder() -> Path:
@@ -25,9 +28,20 @@ def replacing(path: Path) -> Iterator[Path]:
     scratch = path.with_name(f".{path.stem}.partial{path.suffix}")
     try:
         yield scratch
+        # Some file systems report a full disk only now, and a power cut must not leave it empty.
+        with scratch.open("rb") as written:
+            os.fsync(written.fileno())
         scratch.replace(path)
+    except OSError as error:
+        raise WriteFailed(f"cannot write {path}: {error.strerror or error}") from None
     finally:
-        scratch.unlink(missing_ok=True)
+        with suppress(OSError):
+            scratch.unlink()
+
+
+def as_path(path: Path | str) -> Path:
+    """What a user of the Python API gave, with `~` for their home."""
+    return Path(path).expanduser()
 
 
 def read_limited(path: Path, kind: str, largest: int) -> bytes:
@@ -40,9 +54,16 @@ def read_limited(path: Path, kind: str, largest: int) -> bytes:
 
 
 class _Loader(yaml.SafeLoader):
-    """PyYAML keeps the last of two equal keys, and would drop the other's values unseen."""
+    def peek(self, index: int = 0) -> str:
+        """YAML takes a tab for a space, except to indent. PyYAML never does."""
+        place = self.pointer + index
+        if (character := self.buffer[place]) != "\t":
+            return character
+        before = self.buffer[self.buffer.rfind("\n", 0, place) + 1 : place]
+        return " " if before.strip() or _BLANK_TO_THE_END.match(self.buffer, place) else character
 
     def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+        """PyYAML keeps the last of two equal keys, and would drop the other's values unseen."""
         mapping = super().compose_mapping_node(anchor)
         lines: dict[str, int] = {}
         for key, _ in mapping.value:

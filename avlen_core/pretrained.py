@@ -59,6 +59,13 @@ class PretrainedModel(ABC):
                 f"Run `avlen models --fetch DIR` with a network, and set {FOLDER_VARIABLE}=DIR"
             ) from None
 
+    def damaged(self, place: Path, error: Exception) -> ModelUnavailable:
+        """For a copy at `place` that does not load."""
+        # In Hugging Face's cache a snapshot holds only links, to blobs that would be used again.
+        whole = place.parents[1] if place.parent.name == "snapshots" else place
+        cause = shorten(str(error), 80)
+        return ModelUnavailable(f"cannot load the {self.name} ({cause}): delete {whole}")
+
     def copy_to(self, folder: Path) -> Path:
         """Put it in a folder that `AVLEN_MODELS` can name."""
         if not self._is_whole(copy := folder / self.entry):
@@ -151,7 +158,7 @@ TEXT_ENCODER = HubModel(
     "sentence-transformers/all-MiniLM-L6-v2",
     92,
     "Apache-2.0",
-    revision="main",
+    revision="1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
     files=("config.json", "model.safetensors", "tokenizer.json", "vocab.txt", *_TOKENIZER),
 )
 DETECTOR = HubModel(
@@ -180,4 +187,14 @@ TAGGER = FileModel(
     "Apache-2.0",
     sha256="10c95ea3eb9a7bb4cb8bddf6feb023250381008177ac162ce169694d05c317de",
 )
+CLIP_MODEL = HubModel(
+    "CLIP",
+    "Reads directions, for the paper preset",
+    "timm/vit_base_patch32_clip_224.openai",
+    605,
+    "MIT",
+    revision="a6f597a30f7b82c51704746581f9a4e41421e878",
+    files=("open_clip_model.safetensors",),
+)
 MODELS = {model.name: model for model in (TEXT_ENCODER, DETECTOR, TAGGER)}
+"""Those of the shipped agent."""

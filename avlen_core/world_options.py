@@ -43,6 +43,12 @@ def option(default: Any, description: str, metavar: str | None = None) -> Any:
     return field(default=default, metadata={"description": description, "metavar": metavar})
 
 
+def _paths_as_text(options: Any) -> None:
+    for item in fields(options):
+        if isinstance(value := getattr(options, item.name), Path):
+            object.__setattr__(options, item.name, str(value))
+
+
 @dataclass(frozen=True, kw_only=True)
 class WorldOptions:
     """With no `map`, `scene` or `data`, the houses are generated. Empty text is the default."""
@@ -66,6 +72,7 @@ class WorldOptions:
     rays: int = option(500, "For soundspaces2: rays for each response", "N")
 
     def __post_init__(self) -> None:
+        _paths_as_text(self)
         if is_factory(self.backend):
             # The other options mean what that world makes of them.
             return
@@ -166,6 +173,9 @@ class MotionOptions:
         "seconds", "For continuous: its length is in seconds or steps", "UNIT"
     )
     config: str = option("", "For continuous: a robot's YAML file, to simulate that robot", "FILE")
+
+    def __post_init__(self) -> None:
+        _paths_as_text(self)
 
     @property
     def continuous(self) -> bool:

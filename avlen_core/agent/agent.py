@@ -26,6 +26,7 @@ from avlen_core.agent.validation import check_observation, check_rig
 from avlen_core.categories import category_of, category_of_label
 from avlen_core.choices import TRIGGER_NAMES
 from avlen_core.errors import UserError, unknown_name
+from avlen_core.files import as_path
 from avlen_core.seams import HEARING, SIGHT
 from avlen_core.types import ANSWER_STEPS, QUERY_BUDGET, Action, Array, Observation, Pose, Rig
 
@@ -162,7 +163,7 @@ class Agent:
         """Learn a sound from the clips in each subfolder, whose name then works as a target."""
         if self.perception is None:
             raise UserError(f"the {self.model.config.preset} preset cannot be taught sounds")
-        self.perception.teach(Path(folder).expanduser())
+        self.perception.teach(as_path(folder))
 
     @property
     def queries_left(self) -> int:

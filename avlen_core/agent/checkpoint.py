@@ -17,7 +17,7 @@ from avlen_core.agent.default.model import DefaultModel
 from avlen_core.agent.model import Model
 from avlen_core.agent.paper.model import PaperModel
 from avlen_core.errors import UserError
-from avlen_core.files import replacing
+from avlen_core.files import as_path, make_folder, replacing
 
 SHIPPED = Path(__file__).parents[1] / "weights"
 _MODELS: dict[str, Callable[[AgentConfig], Model[Any]]] = {
@@ -43,7 +43,7 @@ class Checkpoint:
         cls, folder: Path | str | None = None, needed: Sequence[str] | None = None
     ) -> Checkpoint:
         """Load `folder`, or the shipped weights. By default it may lack only πq."""
-        folder = Path(folder).expanduser() if folder else SHIPPED
+        folder = as_path(folder) if folder else SHIPPED
         config = AgentConfig.read(folder / "config.json")
         try:
             checkpoint = cls(config)
@@ -61,8 +61,9 @@ class Checkpoint:
                 raise UserError(f"{folder} has no {path.name}: `avlen train` makes it")
         return checkpoint
 
-    def save(self, folder: Path, names: Sequence[str]) -> None:
+    def save(self, folder: Path | str, names: Sequence[str]) -> None:
         """Write the config and the named networks. Each file is replaced in one step."""
+        make_folder(folder := as_path(folder))
         for name in names:
             weights = self.model.network(name).state_dict()
             with replacing(folder / f"{name}.safetensors") as scratch:

@@ -12,6 +12,7 @@ from avlen_core.agent.agent import Agent
 from avlen_core.agent.model import Model
 from avlen_core.agent.perception.pipeline import Perception
 from avlen_core.errors import ModelUnavailable, UserError
+from avlen_core.files import as_path
 from avlen_core.pretrained import MODELS, PretrainedModel
 from avlen_core.seams import HEARING, PRETRAINED, SIGHT
 
@@ -38,7 +39,7 @@ class SenseChoice:
 
     sight: str | None = None
     hearing: str | None = None
-    taught: Path | None = None
+    taught: Path | str | None = None
     """A folder of clips for each sound to learn. It asks for the tagger, as naming that does."""
     real_pictures: bool = False
     real_sounds: bool = False
@@ -92,5 +93,5 @@ class SenseChoice:
                 names[seam.kind] = seam.default
         perception = replace(small, **parts)
         if self.taught:
-            perception.teach(self.taught.expanduser())
+            perception.teach(as_path(self.taught))
         return perception, Senses(**names, fallbacks=fallbacks)

@@ -7,8 +7,10 @@ from avlen_core.audio.resampling import seconds_of
 from avlen_core.errors import UserError
 from avlen_core.terminal import printable
 
-_AUDIO_SUFFIXES = (".wav", ".flac", ".ogg", ".mp3", ".aif", ".aiff")
-_UNREAD_SUFFIXES = (".aac", ".amr", ".m4a", ".oga", ".opus", ".webm", ".wma")
+_SUFFIXES = (
+    *(".wav", ".flac", ".ogg", ".oga", ".opus", ".mp3", ".aif", ".aiff", ".caf"),
+    *(".m4a", ".aac", ".3gp", ".amr", ".webm", ".wma"),
+)
 _log = logging.getLogger(__name__)
 
 
@@ -18,14 +20,10 @@ def clip_files(folder: Path, most_seconds: float) -> list[Path]:
         raise UserError(f"{folder}: no such folder of sounds")
     files, left_out = [], []
     for path in sorted(path for depth in ("*", "*/*", "*/*/*") for path in folder.glob(depth)):
-        parts, suffix = path.relative_to(folder).parts, path.suffix.lower()
-        if any(part.startswith(".") for part in parts):
-            continue
-        if len(parts) == 2 and suffix in _AUDIO_SUFFIXES:
-            files.append(path)
-        elif suffix in _AUDIO_SUFFIXES + _UNREAD_SUFFIXES:
-            left_out.append(path)
-    wanted = "a sound is WAV, FLAC, Ogg, MP3 or AIFF, right in its category's folder"
+        parts = path.relative_to(folder).parts
+        if path.suffix.lower() in _SUFFIXES and not any(part.startswith(".") for part in parts):
+            (files if len(parts) == 2 else left_out).append(path)
+    wanted = "a sound's file goes right in its category's folder"
     if not files:
         cause = f". {left_out[0]} does not count: {wanted}" if left_out else ""
         raise UserError(f"{folder} has no audio in category folders, such as dog/bark.wav{cause}")

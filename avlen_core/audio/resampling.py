@@ -2,10 +2,12 @@
 
 import math
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import soundfile
 
+from avlen_core.audio import ffmpeg
 from avlen_core.errors import UserError
 from avlen_core.types import SAMPLE_RATE, Array
 
@@ -34,31 +36,47 @@ def resample(samples: Array, rate: int) -> Array:
 
 
 def seconds_of(path: Path) -> float:
-    """From the header. It is 0 for a file that `read_audio` would refuse as damaged."""
-    try:
-        return float(soundfile.info(path).duration)
-    except soundfile.LibsndfileError:
-        return 0.0
+    """From the header, if that can be trusted. A file that is too long raises `UserError`."""
+    if header := _trusted_header(path):
+        return float(header.duration)
+    samples, rate = _decoded(path)
+    return samples.shape[1] / rate
 
 
 def read_audio(path: Path) -> Array:
-    """(channels, samples) of any file that libsndfile reads, up to ten minutes long."""
+    """(channels, samples) of a recording of up to ten minutes."""
     if not path.is_file():
         raise UserError(f"{path}: no such file")
-    try:
-        with soundfile.SoundFile(path) as file:
-            if file.frames > MAX_SECONDS * file.samplerate:
-                raise UserError(f"{path} is longer than the limit of {MAX_SECONDS} s")
-            if not _RATES[0] <= file.samplerate <= _RATES[1]:
-                rates = "{} Hz, not {} to {}".format(file.samplerate, *_RATES)
-                raise UserError(f"{path} has a sample rate of {rates}")
-            samples, rate = file.read(dtype="float32", always_2d=True).T, file.samplerate
-    except soundfile.LibsndfileError as error:
-        raise UserError(
-            f"{path} is not WAV, FLAC, Ogg or MP3 audio: {error.error_string}"
-        ) from None
+    samples, rate = _decoded(path)
+    if not _RATES[0] <= rate <= _RATES[1]:
+        raise UserError("{} has a sample rate of {} Hz, not {} to {}".format(path, rate, *_RATES))
     if samples.size == 0:
         raise UserError(f"{path} holds no samples")
     if fault := fault_of_samples(samples):
         raise UserError(f"{path} holds samples that are {fault}")
     return resample(samples, rate)
+
+
+def _trusted_header(path: Path) -> Any:
+    """None for one that libsndfile cannot read, or whose length may be wrong.
+
+    A recorder that streams, or is killed, leaves no length or the largest. An MP3's is a guess.
+    """
+    try:
+        header = soundfile.info(path)
+    except soundfile.LibsndfileError:
+        return None
+    return header if 0 < header.duration <= MAX_SECONDS and header.format != "MP3" else None
+
+
+def _decoded(path: Path) -> tuple[Array, int]:
+    if _trusted_header(path):
+        try:
+            samples, rate = soundfile.read(path, dtype="float32", always_2d=True)
+        except soundfile.LibsndfileError as error:
+            raise UserError(f"{path} is damaged or cut short: {error.error_string}") from None
+        return samples.T, rate
+    samples, rate = ffmpeg.decode(path, MAX_SECONDS + 1)
+    if samples.shape[1] > MAX_SECONDS * rate:
+        raise UserError(f"{path} is longer than the limit of {MAX_SECONDS} s")
+    return samples, rate

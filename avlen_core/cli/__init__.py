@@ -20,7 +20,7 @@ from avlen_core.cli import (
 from avlen_core.cli.parsing import Parser
 from avlen_core.cli.plugins import load_plugins
 from avlen_core.errors import UserError
-from avlen_core.terminal import printable
+from avlen_core.terminal import announce_compiling, printable
 
 
 def build_parser() -> Parser:
@@ -36,9 +36,15 @@ def build_parser() -> Parser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if sys.stderr.isatty():
+        announce_compiling()
     try:
         arguments = build_parser().parse_args(argv)
         return int(arguments.run(arguments) or 0)
+    except BrokenPipeError:
+        # The reader has had enough, as `head` has. Exiting would try to flush again.
+        sys.stdout = sys.stderr
+        return 141
     except (UserError, OSError) as error:
         print(f"avlen: {printable(str(error))}", file=sys.stderr)
         return 2

@@ -105,10 +105,11 @@ def _evaluate(arguments: Namespace) -> None:
 
     settings = _settings(arguments)
     records = evaluate(settings, range(arguments.episodes), arguments.workers)
+    summary = summarise(records)
+    # The scores come first, so that a full disk does not lose them.
+    parsing.show(arguments, summary, score_table(summary))
     if arguments.out:
         write_results(arguments.out, asdict(as_run(settings)), records)
-    summary = summarise(records)
-    parsing.show(arguments, summary, score_table(summary))
 
 
 def _report(arguments: Namespace) -> None:

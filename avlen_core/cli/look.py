@@ -43,7 +43,7 @@ def _look(arguments: Namespace) -> None:
     import numpy as np
 
     from avlen_core.agent.perception.detector import DetectorSight
-    from avlen_core.files import make_folder
+    from avlen_core.files import make_folder, replacing
     from avlen_core.photos import read_photo
 
     paths, names = list(map(parsing.path, arguments.files)), list(dict.fromkeys(arguments.names))
@@ -60,7 +60,8 @@ def _look(arguments: Namespace) -> None:
         image, size = read_photo(path, _DETAIL)
         found = detector.find(np.asarray(image), names)
         if arguments.out:
-            _drawn(image, found).save(_free_name(arguments.out, path.stem, taken), quality=90)
+            with replacing(_free_name(arguments.out, path.stem, taken)) as scratch:
+                _drawn(image, found).save(scratch, quality=90)
         scale = np.tile(np.divide(size, image.size), 2)
         objects = [
             {"label": label, "score": round(score, 3), "box": (scale * box).round(1).tolist()}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from argparse import Namespace
 from functools import cache, partial
 from typing import TYPE_CHECKING
@@ -14,18 +15,19 @@ from avlen_core.terminal import printable
 
 if TYPE_CHECKING:
     from avlen_core.agent.perception.recordings import Location
+    from avlen_core.types import Array
 
 
 def add_verbs(verbs: parsing.Verbs) -> None:
     listen = parsing.add_verb(verbs, "listen", _listen, "Locate the sound in stereo recordings.")
     listen.add_argument(
-        "files", nargs="+", metavar="FILE", help="WAV, FLAC, Ogg or MP3; left ear first"
+        "files", nargs="+", metavar="FILE", help="WAV, FLAC, MP3, M4A and so on; left ear first"
     )
     replay = parsing.add_verb(
         verbs, "replay", _replay, "Run the agent's perception over a rosbag2, as a video."
     )
     add = replay.add_argument
-    add("bag", type=parsing.path, metavar="BAG", help="its folder, or its MCAP or SQLite file")
+    add("bag", type=parsing.path, metavar="BAG", help="its folder, or one of its files")
     add(
         "--out", type=parsing.path, default="replay.mp4", metavar="FILE", help="default: replay.mp4"
     )
@@ -43,11 +45,10 @@ def add_verbs(verbs: parsing.Verbs) -> None:
     parsing.add_senses(replay, SIGHT, HEARING, default="the pretrained one")
 
 
-def _listen(arguments: Namespace) -> None:
+def _listen(arguments: Namespace) -> int:
     from avlen_core.agent import Checkpoint
     from avlen_core.agent.perception.recordings import check_can_listen, locate
     from avlen_core.agent.senses import SenseChoice
-    from avlen_core.audio.resampling import read_audio
     from avlen_core.types import Ears
 
     model = Checkpoint.load(arguments.checkpoint, needed=["listener", "recogniser"]).model
@@ -57,17 +58,33 @@ def _listen(arguments: Namespace) -> None:
     fitted = cache(partial(choice.fitted, model, small))
     ears, found = Ears(arguments.spacing), []
     for file in arguments.files:
-        audio = read_audio(parsing.path(file))
-        if len(audio) != 2:
-            kind = "is mono" if len(audio) == 1 else f"has {len(audio)} channels"
-            raise UserError(f"{file} {kind}: a direction takes two channels, left then right")
+        try:
+            audio = _read_pair(file, ears.spacing)
+        except UserError as error:
+            print(f"avlen: {printable(str(error))}", file=sys.stderr)
+            continue
         perception, senses = fitted()
         found.append((file, locate(audio, ears, perception)))
     lines = [f"{printable(file)}: {_in_words(location)}" for file, location in found]
     rows = [
         {"file": file, **location._asdict(), "hearing": senses.hearing} for file, location in found
     ]
-    parsing.show(arguments, rows, "\n".join(lines))
+    if found:
+        parsing.show(arguments, rows, "\n".join(lines))
+    return 2 * (len(found) < len(arguments.files))
+
+
+def _read_pair(file: str, spacing: float | None) -> Array:
+    from avlen_core.audio.resampling import read_audio
+    from avlen_core.audio.wiring import SILENT, wiring_fault
+
+    audio = read_audio(parsing.path(file))
+    if len(audio) != 2:
+        kind = "is mono" if len(audio) == 1 else f"has {len(audio)} channels"
+        raise UserError(f"{file} {kind}: a direction takes two channels, left then right")
+    if (fault := wiring_fault(audio, spacing)) not in ("", SILENT):
+        raise UserError(f"{file}: {fault}")
+    return audio
 
 
 def _in_words(location: Location) -> str:
@@ -104,4 +121,6 @@ def _replay(arguments: Namespace) -> None:
     text = f"{found['audible_seconds']} of {found['seconds']} seconds had a sound."
     if found["goal"]:
         text += f" Its likeliest source: {found['category']}, at {tuple(found['goal'])} m."
+    if found["warning"]:
+        text += f" That may be mirrored. {found['warning']}."
     parsing.show(arguments, found, f"{text}\nVideo: {arguments.out}")

@@ -84,7 +84,8 @@ def _check(arguments: Namespace) -> int:
     if len(problems) > _PROBLEMS_SHOWN:
         lines.append(f"... and {len(problems) - _PROBLEMS_SHOWN} more, which --json lists")
     if not problems:
-        lines.append("Nothing is missing.")
+        unreached = not options.data and any(scene["unreached"] for scene in found["scenes"])
+        lines.append("Episodes leave those sources out." if unreached else "Nothing is missing.")
     parsing.show(arguments, found, "\n".join(lines))
     return int(bool(problems))
 
@@ -102,17 +103,20 @@ def _check_scenes(options: WorldOptions, plan: Path | None) -> tuple[dict[str, A
     for path in world.scenes:
         try:
             scene, floor = world.scene(path), round(world.survey(path).sight.floor, 2) + 0.0
-            nodes, usable = (
-                len(scene.graph.points),
-                [len(x.view_points) > 0 for x in scene.landmarks],
-            )
-            scenes.append(
-                {"scene": str(path), "floor": floor, "nodes": nodes, "sources": sum(usable)}
-            )
+            nodes, up = len(scene.graph.points), world.up_axes.get(path)
+            unreached = [
+                "{} at ({:.2f}, {:.2f}, {:.2f})".format(x.category, *x.position)
+                for x in scene.landmarks
+                if not len(x.view_points)
+            ]
+            usable = len(scene.landmarks) - len(unreached)
+            counts = {"floor": floor, "nodes": nodes, "sources": usable, "unreached": unreached}
+            scenes.append({"scene": str(path), **counts})
             lines.append(
-                f"{printable(str(path))}: {nodes} nodes on the floor at {floor:g} m, "
-                f"{sum(usable)} of {len(usable)} sources within reach"
+                f"{printable(str(path))}{f' ({up}-up)' if up else ''}: {nodes} nodes on the floor "
+                f"at {floor:g} m, {usable} of {len(scene.landmarks)} sources within reach"
             )
+            lines += [f"  No node sees the {source} from within 1 m." for source in unreached]
             if plan:
                 write_plan(scene, plan)
             world.check_playable(path)

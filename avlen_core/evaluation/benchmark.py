@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import json
 import multiprocessing
+import os
 import signal
+import threading
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
 from functools import lru_cache, partial
 from pathlib import Path
 
@@ -16,7 +19,7 @@ from tqdm import tqdm
 from avlen_core.errors import UserError
 from avlen_core.evaluation.metrics import Record, summarise
 from avlen_core.evaluation.trial import Settings, Trials
-from avlen_core.files import read_json, replacing
+from avlen_core.files import as_path, read_json, replacing
 
 __all__ = ["RESULTS_FORMAT", "evaluate", "read_results", "use_one_thread", "write_results"]
 
@@ -49,6 +52,8 @@ def evaluate(
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start_worker)
     try:
         return gather(pool.map(partial(_play, as_run(settings)), episodes))
+    except BrokenProcessPool:
+        raise UserError("a worker was killed, perhaps for memory: try fewer --workers") from None
     finally:
         pool.shutdown(cancel_futures=True)
 
@@ -58,19 +63,21 @@ def as_run(settings: Settings) -> Settings:
     return _trials(settings).settings
 
 
-def write_results(path: Path, settings: Mapping[str, object], records: Sequence[Record]) -> None:
+def write_results(
+    path: Path | str, settings: Mapping[str, object], records: Sequence[Record]
+) -> None:
     results = {
         "format": RESULTS_FORMAT,
         "settings": settings,
         "summary": summarise(records),
         "episodes": [record.to_json() for record in records],
     }
-    with replacing(path) as scratch:
+    with replacing(as_path(path)) as scratch:
         scratch.write_text(json.dumps(results, default=str) + "\n")
 
 
-def read_results(path: Path) -> list[Record]:
-    results = read_json(path, "file of results", _LARGEST_FILE, RESULTS_FORMAT)
+def read_results(path: Path | str) -> list[Record]:
+    results = read_json(as_path(path), "file of results", _LARGEST_FILE, RESULTS_FORMAT)
     try:
         return [Record.from_json(record) for record in results["episodes"]]
     except (ValueError, KeyError, TypeError) as error:
@@ -80,7 +87,15 @@ def read_results(path: Path) -> list[Record]:
 def _start_worker() -> None:
     # Ctrl-C reaches every process. The parent alone deals with it.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
     use_one_thread()
+
+
+def _end_with_parent() -> None:
+    """A parent that is killed cannot shut its pool down."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def _play(settings: Settings, index: int) -> Record:

@@ -15,6 +15,7 @@ from avlen_core.sim.environment import Outcome
 __all__ = ["METRICS", "Estimate", "Exchange", "Record", "estimate", "paired_gain", "summarise"]
 
 METRICS = ("success", "spl", "sna", "sws", "dtg", "queries")
+_HIGHEST = dict.fromkeys(METRICS, 1.0) | {"dtg": np.inf, "queries": np.inf}
 
 
 @dataclass(frozen=True)
@@ -70,18 +71,22 @@ class Estimate(NamedTuple):
 
 
 def estimate(records: Sequence[Record], metric: str) -> Estimate:
-    """Wilson's interval for the two rates of success, and Student's for the others."""
+    """Wilson's interval for the two rates of success, and Student's for the others.
+
+    It stays within the values that the metric can take.
+    """
     values = [record.scores[metric] for record in records]
     if metric in ("success", "sws"):
         low, high = stats.binomtest(round(sum(values)), len(values)).proportion_ci(method="wilson")
         return Estimate(float(np.mean(values)), float(low), float(high))
-    return _student(values)
+    return _student(values, 0, _HIGHEST[metric])
 
 
 def paired_gain(records: Sequence[Record], baseline: Sequence[Record], metric: str) -> Estimate:
     """How much higher `metric` is in `records`, over the episodes that both have."""
     before = {record.index: record.scores[metric] for record in baseline}
-    return _student([r.scores[metric] - before[r.index] for r in records if r.index in before])
+    gains = [r.scores[metric] - before[r.index] for r in records if r.index in before]
+    return _student(gains, -_HIGHEST[metric], _HIGHEST[metric])
 
 
 def summarise(records: Sequence[Record]) -> dict[str, Any]:
@@ -99,9 +104,9 @@ def summarise(records: Sequence[Record]) -> dict[str, Any]:
     }
 
 
-def _student(values: Sequence[float]) -> Estimate:
+def _student(values: Sequence[float], lowest: float, highest: float) -> Estimate:
     mean = float(np.mean(values))
     if len(values) < 2:
-        return Estimate(mean, -np.inf, np.inf)
+        return Estimate(mean, lowest, highest)
     margin = float(stats.t.ppf(0.975, len(values) - 1) * stats.sem(values))
-    return Estimate(mean, mean - margin, mean + margin)
+    return Estimate(mean, max(mean - margin, float(lowest)), min(mean + margin, highest))

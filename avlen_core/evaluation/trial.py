@@ -21,6 +21,7 @@ from avlen_core.evaluation.continuous import ContinuousEnvironment
 from avlen_core.evaluation.label_controls import LABEL_CONTROLS, SpoiltSight
 from avlen_core.evaluation.metrics import Exchange, Record
 from avlen_core.evaluation.oracles import ScriptedOracle, TrueActionsOracle, ground_truth
+from avlen_core.files import as_path
 from avlen_core.seams import HEARING, ORACLE, POLICY, SIGHT
 from avlen_core.sim.backends import open_world
 from avlen_core.sim.driving.robot import equipped, simulated_config
@@ -77,6 +78,9 @@ class Settings:
     """How long the target sounds, in place of the drawn duration."""
 
     def __post_init__(self) -> None:
+        for name in ("checkpoint", "sounds", "taught"):
+            if (path := getattr(self, name)) is not None:
+                object.__setattr__(self, name, as_path(path) if path else None)
         self.motion.check_motion(self.world)
         if self.feedback not in FEEDBACKS:
             raise unknown_name("feedback", self.feedback, FEEDBACKS)

@@ -1,13 +1,17 @@
-"""Reading and writing rosbag2 recordings, without ROS."""
+"""Reading and writing bags, without ROS."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+import shutil
+import tempfile
+import weakref
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+import zstandard
 from rosbags.highlevel import AnyReader
 from rosbags.interfaces import (
     Qos,
@@ -23,6 +27,7 @@ from rosbags.typesys.store import Typestore
 
 from avlen_core.errors import UserError
 from avlen_core.files import make_folder
+from avlen_core.robot.bag_files import ZSTD, storage_files
 
 _OURS = {
     "avlen_ros/msg/BinauralAudio": (
@@ -46,6 +51,11 @@ _MGONZS13 = {
         "uint8[] uint8_data"
     ),
     "audio_common_msgs/msg/AudioInfo": "int32 format, int32 channels, int32 rate, int32 chunk",
+}
+_REPAIRS = {
+    ".mcap": ("rosbag2", "mcap recover"),
+    ".db3": ("rosbag2", "sqlite3 FILE .recover"),
+    ".bag": ("ROS 1 bag", "rosbag reindex"),
 }
 _FOREVER = QosTime(0, 0)
 _LATCHED = Qos(
@@ -71,34 +81,65 @@ def known_types(mgonzs13: bool = False) -> Typestore:
 
 
 class Bag:
-    """A rosbag2 folder, or its one MCAP or SQLite file."""
+    """A rosbag2 folder or one of its files, compressed or not, or a ROS 1 bag."""
 
     def __init__(self, path: Path) -> None:
         if not path.exists():
             raise UserError(f"{path}: no such bag")
         self.path = path
-        with self._open(known_types()) as reader:
-            self.types = {c.topic: c.msgtype for c in reader.connections if c.msgcount}
-            """Of each topic that has messages."""
-            self.seconds = reader.duration / 1e9
+        self._scratch = Path(tempfile.mkdtemp(prefix="avlen_bag_"))
+        weakref.finalize(self, shutil.rmtree, self._scratch)
+        self.types: dict[str, str] = {}
+        """Of each topic that has messages."""
+        spans = {}
+        for file in storage_files(path, self._scratch):
+            with self._open(file, known_types()) as reader:
+                self.types |= {c.topic: c.msgtype for c in reader.connections if c.msgcount}
+                spans[file] = reader.start_time, max(reader.duration, 0)
+        self._files = sorted(spans, key=spans.__getitem__)
+        self.seconds = sum(duration for _, duration in spans.values()) / 1e9
+        """From the first message to the last, with any pause and any jump of the clock."""
 
     def messages(self, topics: Collection[str]) -> Iterator[tuple[str, int, Any]]:
         """Each message's topic, the nanoseconds at which it was recorded, and the message."""
+        return self._read(topics, _deserialised)
+
+    def times(self, topic: str) -> Iterator[int]:
+        return (time for _, time, _ in self._read([topic], lambda *_: None))
+
+    def _read(
+        self, topics: Collection[str], decode: Callable[[AnyReader, bytes, str], Any]
+    ) -> Iterator[tuple[str, int, Any]]:
         mgonzs13 = "audio_common_msgs/msg/AudioStamped" in self.types.values()
-        with self._open(known_types(mgonzs13)) as reader:
-            wanted = [c for c in reader.connections if c.topic in topics]
-            for connection, time, data in reader.messages(wanted) if wanted else ():
-                yield connection.topic, time, reader.deserialize(data, connection.msgtype)
+        for file in self._files:
+            with self._open(file, known_types(mgonzs13)) as reader:
+                wanted = [c for c in reader.connections if c.topic in topics]
+                for connection, time, data in reader.messages(wanted) if wanted else ():
+                    yield connection.topic, time, decode(reader, data, connection.msgtype)
 
     @contextmanager
-    def _open(self, types: Typestore) -> Iterator[AnyReader]:
+    def _open(self, file: Path, types: Typestore) -> Iterator[AnyReader]:
         try:
-            with AnyReader([self.path], default_typestore=types) as reader:
+            with AnyReader([file], default_typestore=types) as reader:
                 yield reader
         except Exception as error:
             # A damaged file raises anything, from SQLite, the decompressors or the parser.
-            cause = " ".join(str(error).split()) or type(error).__name__
-            raise UserError(f"{self.path} is not a whole rosbag2: {cause}") from None
+            cause = " ".join(str(error).replace(str(file), str(self.path)).split())
+            kind, tool = _REPAIRS[file.suffix]
+            raise UserError(
+                f"{self.path} is not a whole {kind}: {cause or type(error).__name__} "
+                f"(`{tool}` may mend it)"
+            ) from None
+
+
+def _deserialised(reader: AnyReader, data: bytes, kind: str) -> Any:
+    # Only a bag's metadata says that each message is compressed. None that is plain begins so.
+    if reader.is2 and data[: len(ZSTD)] == ZSTD:
+        data = zstandard.ZstdDecompressor().decompressobj().decompress(data)
+    message: Any = reader.deserialize(data, kind)
+    if hasattr(message, "K"):
+        message.k = message.K  # ROS 1's CameraInfo.
+    return message
 
 
 class BagWriter:

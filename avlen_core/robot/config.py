@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -30,6 +32,7 @@ FORMAT = 1
 TEMPLATE = Path(__file__).with_name("robot.yaml")
 _LARGEST_FILE = 100_000
 _TOPIC = r"/?[A-Za-z_][A-Za-z0-9_]*(/[A-Za-z_][A-Za-z0-9_]*)*"
+_OUR_NODES = re.compile(r"(\*|/(agent|motion|microphones|avlen\w*))$")
 _BLANK_IS_EMPTY = BeforeValidator(lambda value: "" if value is None else value)
 
 Topic = Annotated[str, Field(pattern=f"^{_TOPIC}$"), expecting("a topic's name")]
@@ -185,7 +188,7 @@ class RobotConfig(CameraConfig, AudioConfig, MotionConfig, GuardConfig):
         """The template, with what the file at `path` changes. `taught` overrides the file's."""
         values: dict[str, Any] = {}
         for file in [TEMPLATE, Path(path).expanduser()] if path else [TEMPLATE]:
-            values |= read_yaml(file, "robot's config", _LARGEST_FILE, FORMAT)
+            values |= _keys_of(file)
             values.pop("format", None)
             if taught:
                 values["taught"] = str(Path(taught).expanduser().absolute())
@@ -199,3 +202,33 @@ class RobotConfig(CameraConfig, AudioConfig, MotionConfig, GuardConfig):
 
     def values(self, *groups: type[ConfigGroup]) -> dict[str, Any]:
         return {name: getattr(self, name) for group in groups for name in group.model_fields}
+
+
+def _keys_of(file: Path) -> dict[str, Any]:
+    """Those at the top level. In a ROS parameter file, those of every node that reads a config."""
+    values = read_yaml(file, "robot's config", _LARGEST_FILE, FORMAT)
+    if not (sections := list(_parameter_sections(values, ""))):
+        return values
+    keys = {key: x for key, x in values.items() if not isinstance(x, dict)}
+    ours = [(name, section) for name, section in sections if _OUR_NODES.search(name)]
+    if not ours:
+        raise UserError(f"{file} has parameters for {sections[0][0]}: put them under /** instead")
+    # As in ROS, a node's own section overrides a wildcard's.
+    named: dict[str, Any] = {}
+    for name, section in ours:
+        for key, value in section.items():
+            if not name.endswith("*") and named.setdefault(key, value) != value:
+                raise UserError(f"{file} gives {key} two values, and the nodes share one")
+            keys[key] = value
+    keys |= named
+    if "use_sim_time" in keys and keys.pop("use_sim_time"):
+        raise UserError(f"{file}: use_sim_time is not of the robot, so pass it as an argument")
+    return keys
+
+
+def _parameter_sections(values: dict[str, Any], name: str) -> Iterator[tuple[str, dict[str, Any]]]:
+    for key, value in values.items():
+        if key == "ros__parameters" and isinstance(value, dict):
+            yield name or "*", value
+        elif isinstance(value, dict):
+            yield from _parameter_sections(value, f"{name}/{str(key).strip('/')}")

@@ -3,6 +3,7 @@
 format: 1
 
 # Camera and odometry. A topic that ends in /compressed or /compressedDepth is read as such.
+# A RealSense publishes these only with align_depth.enable:=true.
 colour_topic: camera/camera/color/image_raw    # "" to do without colour
 depth_topic: camera/camera/aligned_depth_to_color/image_raw
 camera_info_topic: camera/camera/aligned_depth_to_color/camera_info

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections import deque
+import math
+from collections import Counter, deque
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -39,7 +40,12 @@ _PORTAUDIO = {
     16: ("int8_data", "S8"),
     32: ("uint8_data", "U8"),
 }
+SPLIT_FRAMES = (
+    "Its chunks split samples, so a listener who joins late may have left and right swapped: "
+    "have the driver send whole frames"
+)
 _KEPT_SECONDS = 3.0
+_ENDS_KEPT, _MOSTLY = 64, 0.7
 _KEPT_BYTES_OF_UNKNOWN_FORMAT = 4_000_000
 
 
@@ -67,6 +73,8 @@ class SoundBuffer:
         self._whole: Any = None
         self._chunks: deque[tuple[float, bytes]] = deque()
         self._kept = self._received = 0
+        self._ends: deque[int] = deque([0], _ENDS_KEPT)
+        """Where the latest chunks ended, in bytes from the first that was received."""
 
     def describe(self, info: Any) -> None:
         """Take ros-drivers' `AudioInfo`."""
@@ -86,6 +94,7 @@ class SoundBuffer:
             field, name = _PORTAUDIO.get(info.format, ("uint8_data", f"number {info.format}"))
             if (stated := Format(info.rate, info.channels, name)) != self.format:
                 self.format, self._chunks, self._kept, self._received = stated, deque(), 0, 0
+                self._ends = deque([0], _ENDS_KEPT)
             self._append(bytes(getattr(audio.audio_data, field)), seconds)
         else:
             self._append(bytes(audio.data), seconds)
@@ -100,8 +109,7 @@ class SoundBuffer:
     @property
     def splits_frames(self) -> bool:
         """If chunks end anywhere, one who joins late cannot tell which channel comes first."""
-        size = self.format.frame_bytes if self.format else 0
-        return bool(size) and any(len(chunk) % size for _, chunk in self._chunks)
+        return bool(self.format and self.format.frame_bytes) and self._frame_start() is None
 
     def last_second(self) -> tuple[Array, int]:
         """(2, rate) samples, left first, and their rate."""
@@ -112,20 +120,43 @@ class SoundBuffer:
             raise UserError(fault)
         rate, channels, name, _ = self.format
         data, frame = b"".join(chunk for _, chunk in self._chunks), self.format.frame_bytes
-        end = len(data) - self._received % frame
-        samples = _decoded(data[end - rate * frame : end], name).reshape(rate, channels)
+
+        def second_from(start: int) -> Array:
+            end = len(data) - (self._received - start) % frame
+            return _decoded(data[end - rate * frame : end], name)
+
+        start = self._frame_start()
+        if start is None:
+            # Samples that are read across their borders are loud noise.
+            start = min(
+                range(frame // channels), key=lambda x: _roughness(second_from(x), channels)
+            )
+        samples = second_from(start).reshape(rate, channels)
         return _usable(samples.T[list(self._pair)]), rate
+
+    def _frame_start(self) -> int | None:
+        """The first frame's offset in the bytes received, if most chunks end where frames do."""
+        assert self.format
+        offsets = Counter(end % self.format.frame_bytes for end in self._ends)
+        [(offset, count)] = offsets.most_common(1)
+        return offset if count >= _MOSTLY * len(self._ends) else None
 
     @property
     def _needed(self) -> int:
         if self.format is None:
             return _KEPT_BYTES_OF_UNKNOWN_FORMAT
         frame = self.format.frame_bytes
-        return frame and self.format.rate * frame + self._received % frame
+        if not frame:
+            return 0
+        start = self._frame_start()
+        # The bytes after the last whole frame.
+        spare = frame - 1 if start is None else (self._received - start) % frame
+        return self.format.rate * frame + spare
 
     def _append(self, data: bytes, seconds: float) -> None:
         self._chunks.append((seconds, data))
         self._kept, self._received = self._kept + len(data), self._received + len(data)
+        self._ends.append(self._received)
         while len(self._chunks) > 1:
             arrived, oldest = self._chunks[0]
             if self._kept - len(oldest) < self._needed and seconds - arrived < _KEPT_SECONDS:
@@ -171,6 +202,13 @@ def _usable(audio: Array) -> Array:
     if fault := fault_of_samples(audio):
         raise UserError(f"some samples are {fault}")
     return audio
+
+
+def _roughness(samples: Array, channels: int) -> float:
+    """Of interleaved samples. Bytes that make no number are the roughest."""
+    with np.errstate(all="ignore"):
+        steps = float(np.abs(np.diff(samples.reshape(-1, channels), axis=0)).mean())
+    return steps if math.isfinite(steps) else math.inf
 
 
 def _decoded(data: bytes, name: str) -> Array:

@@ -12,6 +12,7 @@ from scipy import special
 
 from avlen_core.audio.resampling import resample
 from avlen_core.errors import UserError
+from avlen_core.files import as_path
 from avlen_core.types import SAMPLE_RATE, SPEED_OF_SOUND, Array, Ears
 
 __all__ = [
@@ -118,9 +119,9 @@ def ambisonic_head(head: Hrtf, cutoff_hz: float, fade: float = 0.0, shadow: floa
     return _from_spectra(head.ears, np.stack(spectra, axis=-2))
 
 
-def read_sofa(path: Path) -> Hrtf:
+def read_sofa(path: Path | str) -> Hrtf:
     """A measured head, from a SOFA file of the SimpleFreeFieldHRIR convention."""
-    if not path.is_file():
+    if not (path := as_path(path)).is_file():
         raise UserError(f"{path}: no such SOFA file")
     try:
         with h5py.File(path, "r") as file:

@@ -15,11 +15,12 @@ from avlen_core.audio.clip_folders import clip_files
 from avlen_core.audio.resampling import read_audio
 from avlen_core.categories import CATEGORIES, SOUNDS_OF_OBJECT, UNKNOWN
 from avlen_core.errors import UserError, unknown_name
+from avlen_core.files import as_path
 from avlen_core.sim.audio.sound_recipes import RECIPES
 from avlen_core.sim.audio.synthesis import Synth, normalised
 from avlen_core.sound_names import KNOWN_NAMES, category_of_sound, sound_key
 from avlen_core.terminal import printable
-from avlen_core.types import Array
+from avlen_core.types import SAMPLE_RATE, Array
 
 __all__ = [
     "HEARD_VARIANTS",
@@ -35,6 +36,7 @@ HEARD_VARIANTS = range(80)
 UNHEARD_VARIANTS = range(80, 100)
 _SLIP = 0.75
 _MOST_HOURS = 24
+_KEPT_SECONDS = 1800
 _log = logging.getLogger(__name__)
 
 
@@ -66,22 +68,35 @@ class SynthesisedSounds:
 
 
 class RecordedSounds:
-    """The audio files in `folder`/<object or sound name>/, mixed down to mono."""
+    """The audio files in `folder`/<object or sound name>/, mixed down to mono.
 
-    def __init__(self, folder: Path) -> None:
-        self._clips: dict[str, list[Array]] = defaultdict(list)
-        files = clip_files(folder, _MOST_HOURS * 3600)
+    The first half hour of them is kept in memory. The others are read when they are drawn.
+    """
+
+    def __init__(self, folder: Path | str) -> None:
+        self._files: dict[str, list[Path]] = defaultdict(list)
+        self._kept: dict[Path, Array] = {}
+        room = _KEPT_SECONDS * SAMPLE_RATE
+        files = clip_files(as_path(folder), _MOST_HOURS * 3600)
         category = {sub: _category_of_folder(sub) for sub in sorted({x.parent for x in files})}
         for path in files:
-            clip = read_audio(path).mean(axis=0)
-            if not clip.any():
-                raise UserError(f"{path} is silent")
-            self._clips[category[path.parent]].append(normalised(clip))
-        self.categories = tuple(self._clips)
+            self._files[category[path.parent]].append(path)
+            if room > 0:
+                self._kept[path] = _read_clip(path)
+                room -= len(self._kept[path])
+        self.categories = tuple(self._files)
 
     def draw(self, category: str, rng: np.random.Generator) -> Array:
-        clips = self._clips[category]
-        return clips[rng.integers(len(clips))]
+        files = self._files[category]
+        path = files[rng.integers(len(files))]
+        return self._kept[path] if path in self._kept else _read_clip(path)
+
+
+def _read_clip(path: Path) -> Array:
+    clip = read_audio(path).mean(axis=0)
+    if not clip.any():
+        raise UserError(f"{path} is silent")
+    return normalised(clip)
 
 
 def _category_of_folder(folder: Path) -> str:

@@ -1,10 +1,8 @@
 import os
 import shutil
-from pathlib import Path
 
 import pytest
 import torch
-from huggingface_hub import hf_hub_download
 
 from avlen_core.agent.language import text_encoders
 from avlen_core.agent.language.text_encoders import (
@@ -13,6 +11,7 @@ from avlen_core.agent.language.text_encoders import (
     load_text_encoder,
 )
 from avlen_core.errors import UserError
+from avlen_core.pretrained import TEXT_ENCODER
 
 CPU = torch.device("cpu")
 
@@ -57,9 +56,7 @@ def test_another_text_encoder_starts_a_new_follower_and_keeps_the_rest(avlen, tm
 
 def test_a_folder_can_stand_in_for_the_hub(checkpoint, tmp_path, monkeypatch):
     [wanted] = checkpoint.model.text_encoder(["left"])
-    cached = Path(
-        hf_hub_download(DEFAULT_TEXT_ENCODER, "config.json", local_files_only=True)
-    ).parent
+    cached = TEXT_ENCODER.path()
     monkeypatch.setenv(FOLDER_VARIABLE, str(tmp_path))
     with pytest.raises(UserError, match=f"copy some/model from Hugging Face.*{FOLDER_VARIABLE}"):
         load_text_encoder("some/model", CPU)
@@ -79,7 +76,9 @@ def test_with_no_cache_and_no_network_one_line_says_what_to_download(avlen_offli
 
 
 def test_the_default_encoder_gives_what_transformers_does():
-    plain = text_encoders._HubModel(DEFAULT_TEXT_ENCODER, CPU)
+    plain = text_encoders._HubModel(DEFAULT_TEXT_ENCODER, str(TEXT_ENCODER.path()), CPU)
     texts = ["", "Turn LEFT, s'il vous plaît 👍", "向左转 [SEP]", "go on, " * 42, ";" * 300]
-    for ours, theirs in zip(text_encoders._Default(CPU)(texts), plain(texts), strict=True):
+    for ours, theirs in zip(
+        load_text_encoder(DEFAULT_TEXT_ENCODER, CPU)(texts), plain(texts), strict=True
+    ):
         assert ours.shape == theirs.shape and torch.allclose(ours, theirs, atol=1e-5)

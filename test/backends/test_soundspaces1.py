@@ -1,5 +1,7 @@
 import math
 import pickle
+import sys
+from types import ModuleType
 
 import miniature
 import numpy as np
@@ -8,6 +10,7 @@ from scipy import signal
 
 from avlen_core.evaluation.metrics import Record
 from avlen_core.sim.backends import open_world
+from avlen_core.sim.backends.soundspaces1.stored import Observations
 from avlen_core.sim.environment import Environment
 from avlen_core.sim.seeds import Stream
 from avlen_core.types import Action
@@ -153,3 +156,16 @@ def test_eval_scores_the_shipped_agent_and_refuses_to_count_an_episode_twice(
     scores = avlen("eval", *world, "--split", "distractor", "--episodes", 4)
     assert (scores["episodes"], scores["mean_geodesic"]) == (4, 5.5)
     assert "has 4 episodes" in refusal("eval", *world, "--episodes", 5)
+
+
+def test_pictures_that_went_through_habitats_sensors_come_back_in_metres(tmp_path, monkeypatch):
+    module = ModuleType("habitat.core.simulator")
+    module.Observations = type("Observations", (dict,), {"__module__": module.__name__})
+    for name in ("habitat", "habitat.core", module.__name__):
+        monkeypatch.setitem(sys.modules, name, module)
+    depth = np.full((128, 128, 1), 0.25, "f4")
+    depth[0] = 1
+    seen = module.Observations(rgb=np.zeros((128, 128, 3), "u1"), depth=depth)
+    (path := tmp_path / "scan.pkl").write_bytes(pickle.dumps({(3, 90): seen}))
+    metres = Observations(path).frame(3, 90).depth
+    assert (metres[1:] == 2.5).all() and not metres[0].any()

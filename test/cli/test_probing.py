@@ -23,9 +23,11 @@ def save(tmp_path):
     return write
 
 
-def test_listen_gives_each_file_its_bearing_with_left_positive(avlen, save):
+def test_listen_gives_each_file_its_bearing_with_left_positive(avlen, save, rng):
     angles = [60, 0, -30]
-    files = [save(at_a_head(degrees), f"{degrees}.wav") for degrees in angles]
+    # Without the microphones' own hiss, a sound from straight ahead is one channel twice.
+    hiss = 5e-4 * rng.standard_normal(at_a_head(0).shape)
+    files = [save(at_a_head(degrees) + hiss, f"{degrees}.wav") for degrees in angles]
     found = avlen("listen", "--hearing", "small", *files)
     assert [row["file"] for row in found] == list(map(str, files))
     assert [row["bearing_deg"] for row in found] == pytest.approx(angles, abs=12)

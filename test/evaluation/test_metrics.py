@@ -75,3 +75,9 @@ def test_format_1_opens_and_a_newer_one_is_refused(tmp_path):
 def test_an_answer_cannot_drive_the_terminal():
     lines = transcript(record(answer="left\x1b[2J\nFound it")).splitlines()
     assert len(lines) == 4 and lines[2].endswith("oracle: left [2J Found it")
+
+
+def test_an_interval_stays_within_its_metrics_range():
+    records = [record(0, travelled=10.0), record(1, travelled=10.0), record(2, success=False)]
+    assert estimate(records, "spl")[1:] == (0, 1) and estimate(records, "dtg").low == 0
+    assert paired_gain(records, [record(k, False) for k in range(3)], "success").high == 1

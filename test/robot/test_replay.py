@@ -1,13 +1,18 @@
 """Bags that are written here, as `ros2 bag record` on Humble or Jazzy would have."""
 
 import math
+import shutil
 import sqlite3
+import subprocess
+import sys
 
 import imageio.v2 as imageio
 import numpy as np
 import pytest
-from rosbags.rosbag2 import StoragePlugin, Writer
+from rosbags.highlevel import AnyReader
+from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, Writer
 
+from avlen_core.evaluation.video import bag_replay
 from avlen_core.robot.bags import known_types
 from avlen_core.sim.house import empty_room
 from avlen_core.sim.hrtf import microphones
@@ -119,3 +124,64 @@ def test_a_bag_that_lacks_a_topic_or_its_end_is_named(refusal, bag, tmp_path):
     file.write_bytes(file.read_bytes()[:-500])
     assert f"{folder} is not a whole rosbag2" in refusal("replay", folder, *out)
     assert "no such bag" in refusal("replay", tmp_path / "absent", *out) and not out[1].exists()
+
+
+def rewritten(folder, path, change=lambda time, count: time, compression=None, storage="MCAP"):
+    """The bag in `folder` again, with other times or compressed."""
+    store = known_types()
+    writer = Writer(path, version=8, storage_plugin=StoragePlugin[storage])
+    if compression:
+        writer.set_compression(CompressionMode[compression], CompressionFormat.ZSTD)
+    with AnyReader([folder]) as reader, writer:
+        links = {
+            c.id: writer.add_connection(c.topic, c.msgtype, typestore=store)
+            for c in reader.connections
+        }
+        for count, (connection, time, data) in enumerate(reader.messages()):
+            writer.write(links[connection.id], change(time, count), data)
+    return path
+
+
+def without_metadata(folder, new):
+    (folder / "metadata.yaml").unlink()
+    return folder
+
+
+def for_ros_1(folder, new):
+    convert = sys.executable, "-m", "rosbags.convert", "--src", folder, "--dst", f"{new}.bag"
+    subprocess.run(convert, check=True)
+    return new.with_suffix(".bag")
+
+
+PACKINGS = {
+    "no metadata": without_metadata,
+    "the metadata": lambda folder, new: folder / "metadata.yaml",
+    "a folder called .bag": lambda folder, new: folder.rename(f"{new}.bag"),
+    "a renamed file": lambda folder, new: next(folder.glob("*.mcap")).rename(new),
+    "a packed file": lambda *paths: next(rewritten(*paths, compression="FILE").glob("*.zstd")),
+    "packed messages": lambda *paths: next(
+        rewritten(*paths, compression="MESSAGE", storage="SQLITE3").glob("*.db3")
+    ),
+    "a clock that is set late": lambda *paths: rewritten(
+        *paths, change=lambda time, count: time + 17 * 10**17 if count else 0
+    ),
+    "ROS 1": for_ros_1,
+}
+
+
+@pytest.mark.parametrize("packing", PACKINGS)
+def test_a_whole_bag_plays_however_it_is_packed(avlen, bag, tmp_path, packing):
+    options = "--spacing", 0.15, "--hearing", "small", "--out", tmp_path / "replay.mp4"
+    plain = avlen("replay", folder := bag("ros-drivers"), *options)
+    assert avlen("replay", PACKINGS[packing](folder, tmp_path / "new"), *options) == plain
+
+
+def test_what_is_no_bag_says_what_to_pass(refusal, bag, tmp_path):
+    folder, out = bag(), ("--out", tmp_path / "replay.mp4")
+    assert f"such as {folder}" in refusal("replay", tmp_path, *out)
+    assert "unpack it" in refusal("replay", shutil.make_archive(folder, "zip", folder), *out)
+
+
+def test_a_bag_over_the_limit_is_refused(refusal, bag, tmp_path, monkeypatch):
+    monkeypatch.setattr(bag_replay, "LONGEST_SECONDS", 3)
+    assert "limit of 3 s" in refusal("replay", bag(), "--out", tmp_path / "replay.mp4")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,7 +16,7 @@ from avlen_core.agent.language.text_encoders import check_instruction
 from avlen_core.agent.options import Option
 from avlen_core.categories import LANDMARKS
 from avlen_core.errors import UserError, unknown_name
-from avlen_core.files import check_writable, read_limited
+from avlen_core.files import as_path, check_writable, read_limited
 from avlen_core.types import Action, Array, Pose
 
 FORMAT = 1
@@ -23,14 +24,15 @@ MOST_MOVES = 100
 _LARGEST_FILE = 200_000_000
 _ANCHORS = (1 + len(SIDES)) * len(LANDMARKS), 2 * ANCHOR_FEATURES
 _ACTIONS = {action.word: action for action in Action}
+_log = logging.getLogger(__name__)
 
 
 class DialogueLog:
     """Appends a line of JSON for each exchange. Call `note` after each `act`."""
 
-    def __init__(self, path: Path) -> None:
-        check_writable(path)
-        self._path = path
+    def __init__(self, path: Path | str) -> None:
+        self._path = as_path(path)
+        check_writable(self._path)
         self._entry: dict[str, Any] = {}
 
     def begin(self, question: str, answer: str) -> None:
@@ -59,9 +61,17 @@ class DialogueLog:
     def close(self) -> None:
         """Write the open exchange, if there is one."""
         entry, self._entry = self._entry, {}
-        if entry:
-            with self._path.open("a", encoding="utf-8") as file:
-                file.write(json.dumps(entry) + "\n")
+        if not entry:
+            return
+        try:
+            with self._path.open("a+b") as file:
+                # A line that a crash has torn must not take this one with it.
+                file.seek(max(file.tell() - 1, 0))
+                torn = file.read(1) not in (b"", b"\n")
+                file.write(b"\n" * torn + json.dumps(entry).encode() + b"\n")
+        except OSError as error:
+            # The search goes on without its log.
+            _log.warning("Cannot write %s: %s.", self._path, error.strerror)
 
 
 class LoggedExchange(NamedTuple):
@@ -74,20 +84,27 @@ class LoggedExchange(NamedTuple):
     """πl's view before each move, for as long as the robot made the moves that were meant."""
 
 
-def read_log(path: Path) -> list[LoggedExchange]:
+def read_log(path: Path | str) -> list[LoggedExchange]:
     """The exchanges that teach something: not those that were declined, or cut off at once."""
+    path = as_path(path)
     try:
         lines = read_limited(path, "dialogue log", _LARGEST_FILE).decode("utf-8-sig").split("\n")
     except UnicodeDecodeError:
         raise UserError(f"{path} is not UTF-8 text") from None
-    found = []
+    found, torn = [], []
     for number, line in enumerate(lines, 1):
         try:
             found += [_logged(json.loads(line))] if line.strip() else []
+        except json.JSONDecodeError as error:
+            torn.append(f"{path}, line {number}: {error}")
         except KeyError as error:
             raise UserError(f"{path}, line {number}: it has no {error}") from None
         except (ValueError, TypeError, IndexError, AttributeError, RecursionError) as error:
             raise UserError(f"{path}, line {number}: {error}") from None
+    if torn and not found:
+        raise UserError(torn[0])
+    for fault in torn:
+        _log.warning("%s. It is torn or mistyped, and is left out.", fault)
     if not (found := [x for x in found if x.text and (x.actions or x.finished)]):
         raise UserError(f"{path} holds no answer to learn from")
     return found

@@ -16,8 +16,9 @@ from safetensors import SafetensorError
 from torch import Tensor
 
 from avlen_core.choices import MAX_INSTRUCTION_CHARACTERS
-from avlen_core.errors import UserError, unknown_name
-from avlen_core.pretrained import TEXT_ENCODER
+from avlen_core.errors import ModelUnavailable, UserError, unknown_name
+from avlen_core.files import as_path
+from avlen_core.pretrained import CLIP_MODEL, TEXT_ENCODER
 
 DEFAULT_TEXT_ENCODER = TEXT_ENCODER.source
 FOLDER_VARIABLE = "AVLEN_TEXT_ENCODER"
@@ -28,6 +29,9 @@ WORD_VECTORS = "vectors:"
 def check_instruction(text: str) -> None:
     if len(text) > (most := MAX_INSTRUCTION_CHARACTERS):
         raise UserError(f"an instruction may have {most} characters, not {len(text)}")
+    # Python hands over the bytes that it could not decode as lone surrogates.
+    if re.search("[\ud800-\udfff]", text):
+        raise UserError("an instruction must be UTF-8 text, and this one has other bytes")
 
 
 class TextEncoder(ABC):
@@ -47,23 +51,43 @@ def load_text_encoder(name: str, device: torch.device) -> TextEncoder:
         return _Clip(architecture, weights, device)
     if name.startswith(WORD_VECTORS):
         return _WordVectors(Path(name.removeprefix(WORD_VECTORS)).expanduser(), device)
-    if name == DEFAULT_TEXT_ENCODER:
-        # Whatever is amiss with its files, `transformers` can fetch them or say what is wrong.
+    if folder := os.environ.get(FOLDER_VARIABLE):
+        # It may hold any model. `transformers` can load that, or say what is wrong.
         with suppress(Exception):
-            return _Default(device)
-    return _HubModel(name, device)
+            if name == DEFAULT_TEXT_ENCODER:
+                return _Default(as_path(folder), device)
+        return _HubModel(name, str(as_path(folder)), device)
+    if name != DEFAULT_TEXT_ENCODER:
+        return _HubModel(name, str(as_path(name)), device)
+    place = _default_folder()
+    try:
+        return _Default(place, device)
+    except Exception as error:  # Each file's parser fails in its own ways.
+        raise TEXT_ENCODER.damaged(place, error) from None
 
 
-def _source(name: str) -> str:
-    here = TEXT_ENCODER.local() if name == DEFAULT_TEXT_ENCODER else None
-    return str(Path(os.environ.get(FOLDER_VARIABLE) or here or name).expanduser())
+def _default_folder() -> Path:
+    from huggingface_hub import try_to_load_from_cache
+
+    # A robot with no network may have only the copy that an earlier release cached.
+    earlier = try_to_load_from_cache(DEFAULT_TEXT_ENCODER, "model.safetensors")
+    try:
+        return TEXT_ENCODER.path()
+    except ModelUnavailable as error:
+        if isinstance(earlier, str):
+            return Path(earlier).parent
+        raise ModelUnavailable(f"{error}. Or {_by_hand(DEFAULT_TEXT_ENCODER)}") from None
+
+
+def _by_hand(name: str) -> str:
+    return f"copy {name} from Hugging Face into a folder and name that in {FOLDER_VARIABLE}"
 
 
 class _Default(TextEncoder):
-    def __init__(self, device: torch.device) -> None:
+    def __init__(self, folder: Path, device: torch.device) -> None:
         from avlen_core.agent.language.minilm import MiniLM
 
-        self._model = MiniLM(Path(_source(DEFAULT_TEXT_ENCODER)), device)
+        self._model = MiniLM(folder, device)
         # A weight that is missing shows now, and not at the first answer.
         self([""])
 
@@ -72,12 +96,11 @@ class _Default(TextEncoder):
 
 
 class _HubModel(TextEncoder):
-    def __init__(self, name: str, device: torch.device) -> None:
+    def __init__(self, name: str, source: str, device: torch.device) -> None:
         # Importing transformers takes seconds, which runs without language need not pay.
         import transformers
 
         transformers.logging.disable_progress_bar()
-        source = _source(name)
         # What is cached is used as it is. Asking the hub would stall a robot that has no network.
         for offline in (True,) if Path(source).is_dir() else (True, False):
             try:
@@ -94,7 +117,7 @@ class _HubModel(TextEncoder):
         else:
             raise UserError(
                 f"cannot load the text encoder {source} ({cause}). Run once with a network, or "
-                f"copy {name} from Hugging Face into a folder and name that in {FOLDER_VARIABLE}"
+                f"{_by_hand(name)}"
             )
         self._model.to(device).eval()
 
@@ -125,6 +148,13 @@ def _has_cached_clip(repository: str) -> bool:
     return any(isinstance(try_to_load_from_cache(repository, file), str) for file in files)
 
 
+def _pinned_clip() -> str:
+    """Its file. Empty if an earlier release has cached another copy, which open_clip finds."""
+    if _has_cached_clip(CLIP_MODEL.source) and not CLIP_MODEL.local():
+        return ""
+    return str(CLIP_MODEL.path() / CLIP_MODEL.files[0])
+
+
 class _Clip(TextEncoder):
     """`weights` is one of open_clip's tags for the architecture, or a safetensors file."""
 
@@ -142,10 +172,12 @@ class _Clip(TextEncoder):
         # A name that ends in a slash is a repository whose files have open_clip's usual names.
         repository = open_clip.get_pretrained_cfg(architecture, weights).get("hf_hub", "")
         try:
-            if repository.endswith("/") and not _has_cached_clip(repository[:-1]):
+            if repository == f"{CLIP_MODEL.source}/":
+                weights = _pinned_clip() or weights
+            elif repository.endswith("/") and not _has_cached_clip(repository[:-1]):
                 _reach_hub(repository[:-1])
             self._model: Any = open_clip.create_model(architecture, weights)
-        except (OSError, RuntimeError, SafetensorError) as error:
+        except (OSError, RuntimeError, SafetensorError, ModelUnavailable) as error:
             get = f"Download {repository.rstrip('/')} into Hugging Face's cache"
             raise UserError(
                 f"cannot load CLIP's weights ({shorten(str(error), 160)}). "

@@ -23,6 +23,7 @@ from avlen_core.audio.clip_folders import clip_files
 from avlen_core.audio.resampling import read_audio
 from avlen_core.categories import CATEGORIES, UNKNOWN
 from avlen_core.errors import UserError
+from avlen_core.files import as_path
 from avlen_core.pretrained import TAGGER
 from avlen_core.sound_names import CATEGORY_OF_SOUND, GROUPS, OTHER, category_of_sound, sound_key
 from avlen_core.types import SAMPLE_RATE, Array
@@ -104,10 +105,10 @@ class TaggerHearing:
             return Recognition(UNKNOWN, UNKNOWN, chance if sound == OTHER else 1 - chance)
         return Recognition(sound, self.sounds[sound], chance)
 
-    def teach(self, folder: Path) -> None:
+    def teach(self, folder: Path | str) -> None:
         """Add a sound for each subfolder of clips. A known name adds to what it knows of that."""
         lessons = defaultdict(list)
-        for file in clip_files(folder, _MOST_SECONDS_TAUGHT):
+        for file in clip_files(as_path(folder), _MOST_SECONDS_TAUGHT):
             name = sound_key(file.parent.name)
             if name in (UNKNOWN, OTHER) or not name.strip("_") or "," in name:
                 raise UserError(f"{file.parent}: a sound cannot have that name")

@@ -12,6 +12,7 @@ from typing import Any
 from avlen_core.agent.checkpoint import SHIPPED
 from avlen_core.agent.language.speaker_oracle import oracle_weights
 from avlen_core.agent.model import SPEAKER_NETWORKS
+from avlen_core.errors import UserError
 from avlen_core.evaluation.benchmark import as_run, evaluate, read_results, write_results
 from avlen_core.evaluation.metrics import Record
 from avlen_core.evaluation.trial import Settings
@@ -54,7 +55,7 @@ class Experiments:
         ]
         name = "-".join(str(word) for word in words if word is not None)
         path = self.folder / "records" / f"{name}-{self._fingerprint(settings)}.json"
-        records = read_results(path) if path.exists() else []
+        records = _kept(path)
         if len(records) < episodes:
             records += evaluate(settings, range(len(records), episodes), self.workers, name)
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -82,6 +83,13 @@ class Experiments:
         hearing = [settings.hearing] if settings.sounds else []
         identity = json.dumps([weights, sounds, settings.seed, settings.validation, *hearing])
         return hashlib.sha256(identity.encode()).hexdigest()[:8]
+
+
+def _kept(path: Path) -> list[Record]:
+    try:
+        return read_results(path) if path.exists() else []
+    except UserError as error:
+        raise UserError(f"{error}. Delete it, and its episodes are played again") from None
 
 
 def _digests(folder: Path) -> dict[str, str]:

@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from avlen_core.evaluation.metrics import Estimate, Record, estimate
+from avlen_core.files import replacing
 
 Runs = Mapping[str, Sequence[Record]]
 
@@ -26,8 +27,8 @@ def plot_success(path: Path, groups: Mapping[str, Runs], title: str) -> None:
         axes.bar(places, means, width, yerr=errors, label=name, capsize=2)
     axes.set_xticks(range(len(groups)), list(groups))
     _as_percent(axes, title, "Success")
-    figure.legend(loc="outside lower center", ncols=len(series), frameon=False)
-    figure.savefig(path)
+    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.08), ncols=len(series), frameon=False)
+    _save(figure, path)
 
 
 def plot_budgets(path: Path, by_budget: Sequence[Sequence[Record]]) -> None:
@@ -38,7 +39,7 @@ def plot_budgets(path: Path, by_budget: Sequence[Sequence[Record]]) -> None:
     _as_percent(axes, "What each query adds", "")
     axes.set_xlabel("Budget of queries")
     axes.legend(frameon=False, loc="lower right")
-    figure.savefig(path)
+    _save(figure, path)
 
 
 def plot_query_times(path: Path, records: Sequence[Record]) -> None:
@@ -59,7 +60,7 @@ def plot_query_times(path: Path, records: Sequence[Record]) -> None:
     by_silence.axvline(0, color="grey", ls=":")
     by_silence.set(xlabel="Steps since the sound stopped")
     figure.suptitle("When the agent asks")
-    figure.savefig(path)
+    _save(figure, path)
 
 
 def _figure(columns: int) -> tuple[Figure, list[Axes]]:
@@ -68,6 +69,11 @@ def _figure(columns: int) -> tuple[Figure, list[Axes]]:
     for axes in panels:
         axes.spines[["top", "right"]].set_visible(False)
     return figure, panels
+
+
+def _save(figure: Figure, path: Path) -> None:
+    with replacing(path) as scratch:
+        figure.savefig(scratch)
 
 
 def _with_errors(estimates: Sequence[Estimate]) -> tuple[np.ndarray, np.ndarray]:

@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Mapping
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
 
 from avlen_core.agent import Agent, Belief, Option
 from avlen_core.audio.noise_floor import NoiseFloor
+from avlen_core.audio.wiring import wiring_fault
 from avlen_core.errors import UserError
 from avlen_core.evaluation.video.dashboard import Dashboard
 from avlen_core.robot.bags import Bag
 from avlen_core.robot.config import RobotConfig
+from avlen_core.robot.sound import SPLIT_FRAMES
 from avlen_core.robot.streams import (
     AUDIO,
     AUDIO_INFO,
@@ -41,13 +45,13 @@ class BagReplay:
     """
 
     def __init__(self, bag: Bag, agent: Agent, config: RobotConfig, category: str | None) -> None:
-        if bag.seconds > LONGEST_SECONDS:
-            raise UserError(f"{bag.path} is longer than the limit of {LONGEST_SECONDS} s")
         self._bag, self._agent, self._category = bag, agent, category
         self._streams = Streams(config, _topics(bag, config))
+        _check_length(bag, self._streams[ODOMETRY].topic)
         self._floor = NoiseFloor(self._streams.ears, config.quiet_db)
         self._seconds = self._audible = 0
         self._belief: Belief | None = None
+        self._wiring: Counter[str] = Counter()
 
     @property
     def has_colour(self) -> bool:
@@ -58,7 +62,8 @@ class BagReplay:
         dashboard, last, then, rig = Dashboard(), Pose(), 0.0, None
         for seconds, observation, camera in self._observations():
             pose = observation.odometry
-            jumped = math.dist(pose[:2], last[:2]) > _JUMP_METRES or seconds - then > _GAP_SECONDS
+            jumped = math.dist(pose[:2], last[:2]) > _JUMP_METRES
+            jumped |= abs(seconds - then) > _GAP_SECONDS
             then = seconds
             if rig is None or camera != rig.camera or jumped:
                 rig, last = Rig(camera, self._streams.ears), pose
@@ -66,6 +71,8 @@ class BagReplay:
                 dashboard.clear_path()
             hearing = self._hearing(observation.audio, abs(pose.relative_to(last).yaw))
             audio = observation.audio
+            if hearing == "hears a sound":
+                self._wiring[wiring_fault(audio, rig.ears.spacing)] += 1
             if hearing != "hears a sound":
                 audio = np.zeros_like(audio)
             self._belief = belief = self._agent.watch(observation._replace(audio=audio))
@@ -79,6 +86,9 @@ class BagReplay:
             lacking = [f"{streams[role].topic} has too little" for role in streams.lacking()]
             causes = "; ".join(lacking + streams.flaws()) or "it is too short"
             raise UserError(f"{self._bag.path} makes no observation: {causes}")
+        for fault, seconds in self._wiring.items():
+            if fault and seconds > self._audible / 2:
+                raise UserError(f"{self._streams[AUDIO].topic}: {fault}")
 
     @property
     def summary(self) -> dict[str, Any]:
@@ -89,6 +99,7 @@ class BagReplay:
             "category": belief and belief.category,
             "goal": belief and [round(metres, 2) for metres in belief.position],
             "topics": {role: stream.topic for role, stream in self._streams.items()},
+            "warning": SPLIT_FRAMES if self._streams.sound.splits_frames else None,
         }
 
     def _hearing(self, audio: Array, turned: float) -> str:
@@ -99,11 +110,13 @@ class BagReplay:
 
     def _observations(self) -> Iterator[tuple[float, Observation, Camera]]:
         """With the seconds since the bag began."""
-        streams, start, due = self._streams, None, 0
+        streams, start, before, due = self._streams, None, 0, 0
         roles = {stream.topic: role for role, stream in streams.items()}
         trees = [topic for topic, kind in self._bag.types.items() if kind == _TF]
         for topic, time, message in self._bag.messages({*roles, *trees}):
-            start = time if start is None else start
+            # A clock that is set while the bag records jumps by years.
+            start = time if start is None or time - before > LONGEST_SECONDS * _SECOND else start
+            before = time
             # Waiting for a later message lets all those of one instant arrive.
             newest = max(stream.stamp + round(stream.lag * _SECOND) for stream in streams.values())
             if due <= newest < time and not (streams.lacking() or streams.flaws()):
@@ -117,6 +130,14 @@ class BagReplay:
 
 def has_frames(bag: Bag) -> bool:
     return any(kind == _TF and topic.endswith("static") for topic, kind in bag.types.items())
+
+
+def _check_length(bag: Bag, topic: str) -> None:
+    """Only what would be played counts: not a pause, nor a jump of the recorder's clock."""
+    if bag.seconds > LONGEST_SECONDS:
+        steps = (min((b - a) / _SECOND, _GAP_SECONDS) for a, b in pairwise(bag.times(topic)))
+        if any(seconds > LONGEST_SECONDS for seconds in accumulate(steps)):
+            raise UserError(f"{bag.path} is longer than the limit of {LONGEST_SECONDS} s")
 
 
 def _topics(bag: Bag, config: RobotConfig) -> dict[str, str]:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import subprocess
 from collections.abc import Iterable, Sequence
-from itertools import chain, islice
+from contextlib import suppress
+from itertools import chain
 from pathlib import Path
-from typing import Any
 
 import imageio.v2 as imageio
+import imageio_ffmpeg
 import numpy as np
 from PIL import Image
 
@@ -23,15 +25,11 @@ Search = tuple[Episode, Sequence[Turn]] | tuple[Episode, Sequence[Turn], Record]
 """The arguments of `draw_episode`."""
 
 _STEPS_A_SECOND = 4
-_ENCODINGS: dict[str, dict[str, Any]] = {
-    ".mp4": {"fps": _STEPS_A_SECOND, "quality": 7},
-    ".gif": {"duration": 1000 / _STEPS_A_SECOND, "loop": 0},
-}
 
 
 def check_video_path(path: Path) -> None:
-    if path.suffix.lower() not in _ENCODINGS:
-        raise UserError(f"{path}: a video's name must end in {' or '.join(_ENCODINGS)}")
+    if path.suffix.lower() not in _WRITERS:
+        raise UserError(f"{path}: a video's name must end in {' or '.join(_WRITERS)}")
     check_writable(path)
 
 
@@ -42,12 +40,35 @@ def write_video(path: Path, searches: Iterable[Search]) -> None:
 def write_pictures(path: Path, pictures: Iterable[Array]) -> None:
     suffix, pictures = path.suffix.lower(), iter(pictures)
     # A writer that is closed empty would hide the error that kept the first picture from coming.
-    first = list(islice(pictures, 1))
-    with replacing(path) as scratch, imageio.get_writer(scratch, **_ENCODINGS[suffix]) as writer:
-        for picture in chain(first, pictures):
-            writer.append_data(_in_256_colours(picture) if suffix == ".gif" else picture)
+    first = next(pictures)
+    with replacing(path) as scratch:
+        _WRITERS[suffix](scratch, first.shape, chain([first], pictures))
+
+
+def _write_gif(path: Path, shape: tuple[int, ...], pictures: Iterable[Array]) -> None:
+    frames = [_in_256_colours(picture) for picture in pictures]
+    path.write_bytes(
+        imageio.mimwrite("<bytes>", frames, "GIF", duration=1000 / _STEPS_A_SECOND, loop=0)
+    )
+
+
+def _write_mp4(path: Path, shape: tuple[int, ...], pictures: Iterable[Array]) -> None:
+    """imageio's writer does not look at how ffmpeg ended, so a full disk would go unseen."""
+    command = [imageio_ffmpeg.get_ffmpeg_exe(), "-v", "error", "-y", "-f", "rawvideo"]
+    command += ["-pix_fmt", "rgb24", "-s", f"{shape[1]}x{shape[0]}", "-r", str(_STEPS_A_SECOND)]
+    command += ["-i", "-", "-c:v", "libx264", "-pix_fmt", "yuv420p", "-crf", "15", f"file:{path}"]
+    with subprocess.Popen(command, 0, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as ffmpeg:
+        assert ffmpeg.stdin
+        with suppress(BrokenPipeError):
+            ffmpeg.stdin.writelines(picture.tobytes() for picture in pictures)
+        complaint = ffmpeg.communicate()[1].decode(errors="replace").strip()
+    if ffmpeg.returncode or complaint:
+        raise OSError(complaint.rpartition(": ")[2] or f"ffmpeg ended with {ffmpeg.returncode}")
 
 
 def _in_256_colours(picture: Array) -> Array:
     """The writer's own median cut loses the colours of thin lines, such as the path."""
     return np.asarray(Image.fromarray(picture).quantize(method=Image.Quantize.FASTOCTREE).convert())
+
+
+_WRITERS = {".mp4": _write_mp4, ".gif": _write_gif}

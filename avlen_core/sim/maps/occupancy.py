@@ -23,6 +23,7 @@ _WIDEST_METRES = 80
 _MODES = ("trinary", "scale", "raw")
 _BORDER = PER_METRE
 _NARROWEST_PIXELS = 5
+_UNKNOWN, _JPEG_NOISE = 255 - 205, 10
 
 
 Coordinate = Annotated[float, Between(-10_000, 10_000)]
@@ -40,7 +41,7 @@ class MapConfig(Config):
     origin: Annotated[tuple[Coordinate, Coordinate, Any], expecting("a list of x, y and yaw")]
     """Of the lower left pixel. The yaw is not used."""
     free_thresh: Annotated[float, Between(0, 1)]
-    """The occupancy up to which a pixel is free."""
+    """The occupancy up to which a pixel is free. The grey 205 is unknown, whatever this says."""
     mode: Annotated[str, AfterValidator(str.lower), one_of(_MODES)] = "trinary"
     """With `raw`, a pixel's value is its occupancy in percent."""
     negate: bool = False
@@ -77,7 +78,11 @@ def _free_pixels(path: Path, config: MapConfig) -> Array:
         raise UserError(f"cannot read its image {path}: {error}") from None
     if config.mode == "raw":
         return grey <= 100 * config.free_thresh
-    return ((grey if config.negate else 255 - grey) <= 255 * config.free_thresh) & (alpha == 255)
+    occupancy, most = grey if config.negate else 255 - grey, 255 * config.free_thresh
+    # Nav2's map saver long wrote a free_thresh of 0.25, which takes in its own grey for unknown.
+    if most >= _UNKNOWN and (np.round(occupancy) == _UNKNOWN).any():
+        most = _UNKNOWN - _JPEG_NOISE
+    return (occupancy <= most) & (alpha == 255)
 
 
 def _largest_space(free: Array, corner: Array, resolution: float) -> Occupancy:

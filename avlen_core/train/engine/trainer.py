@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import math
 import pickle
 import time
@@ -13,15 +14,15 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.utils.tensorboard import SummaryWriter
 from tqdm import tqdm
 
 from avlen_core.agent.language.speaker_oracle import SpeakerOracle
 from avlen_core.config import ConfigT
 from avlen_core.errors import UserError
-from avlen_core.files import replacing
+from avlen_core.files import make_folder, replacing
 from avlen_core.sim.seeds import Stream, generator
 from avlen_core.train.engine.config import OptimizerConfig, StageConfig
+from avlen_core.train.engine.curves import Curves
 from avlen_core.train.engine.distributed import Workers
 
 STATE_FORMAT = 1
@@ -122,8 +123,7 @@ class Trainer:
         )
         self._curves = None
         if job.workers.is_leader:
-            curves = job.folder / "curves" / job.name
-            self._curves = SummaryWriter(str(curves), purge_step=self.done + 1)
+            self._curves = Curves(job.folder / "curves" / job.name, self.done)
 
     @property
     def fraction(self) -> float:
@@ -157,8 +157,7 @@ class Trainer:
         self._bar.update(min(spent, self.job.budget - self._bar.n))
         if self._curves and self.done - self._plotted >= self.job.budget / _CURVE_POINTS:
             self._plotted = self.done
-            for name, value in self._averages.items():
-                self._curves.add_scalar(f"{self.job.name}/{name}", value, self.done)
+            self._curves.add(self.done, self._averages)
         if time.monotonic() - self._saved_at > _SAVE_EVERY_SECONDS:
             self._save()
 
@@ -166,19 +165,16 @@ class Trainer:
         self.job.workers.share(self.network)
         self._save()
         self._bar.close()
-        if self._curves:
-            self._curves.close()
 
     def _save(self) -> None:
         if not self.job.workers.is_leader or self.done == self._saved:
             return
         # The checkpoint goes first: the state file then never claims more than was published.
         self.job.publish()
-        self.job.state_file.parent.mkdir(exist_ok=True)
+        make_folder(self.job.state_file.parent)
+        parts = {"network": self.network.state_dict(), "optimiser": self._optimiser.state_dict()}
+        # PyTorch's own writer would not say why it failed.
+        torch.save({**parts, "done": self.done, "format": STATE_FORMAT}, state := io.BytesIO())
         with replacing(self.job.state_file) as scratch:
-            parts = {
-                "network": self.network.state_dict(),
-                "optimiser": self._optimiser.state_dict(),
-            }
-            torch.save({**parts, "done": self.done, "format": STATE_FORMAT}, scratch)
+            scratch.write_bytes(state.getbuffer())
         self._saved_at, self._saved = time.monotonic(), self.done

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from pathlib import Path
-from textwrap import shorten
 
 import numpy as np
 import torch
@@ -17,7 +16,6 @@ from avlen_core.agent.perception.detector.image_graph import DEVIATION, MEAN, SI
 from avlen_core.agent.perception.detector.proposals import Proposals
 from avlen_core.agent.perception.detector.text_tower import TextTower
 from avlen_core.agent.perception.detector.weights import Weights
-from avlen_core.errors import ModelUnavailable
 from avlen_core.pretrained import DETECTOR
 from avlen_core.types import Array
 
@@ -39,8 +37,7 @@ class OwlViT:
             self._image = published_tower(folder, "cuda") if on_gpu else integer_tower(folder)
         # `tokenizers` raises a bare Exception.
         except Exception as error:
-            cause = shorten(str(error), 120)
-            raise ModelUnavailable(f"cannot load the detector in {folder}: {cause}") from None
+            raise DETECTOR.damaged(folder, error) from None
 
     def propose(self, colour: Array) -> Proposals:
         """For an (H, W, 3) uint8 picture, which is stretched to a square."""

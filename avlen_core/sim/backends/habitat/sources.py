@@ -10,7 +10,7 @@ import numpy as np
 import yaml
 from pydantic import AfterValidator, BeforeValidator
 
-from avlen_core.categories import SOUNDING_OBJECTS, category_of
+from avlen_core.categories import SOUNDING_OBJECTS, category_of, category_of_label
 from avlen_core.config import Between, Config, expecting, parse
 from avlen_core.errors import UserError
 from avlen_core.files import read_yaml, replacing
@@ -23,9 +23,13 @@ Coordinate = Annotated[float, Between(-10_000, 10_000)]
 Length = Annotated[float, Between(0, 10_000)]
 
 
+def _category(name: str) -> str:
+    return category_of_label(name) or category_of(name)
+
+
 class SourceConfig(Config):
-    category: Annotated[str, AfterValidator(category_of)]
-    """An object's or a sound's name."""
+    category: Annotated[str, AfterValidator(_category)]
+    """An object's or a sound's name, or an annotation's, such as `refrigerator`."""
     position: Annotated[tuple[Coordinate, Coordinate, Coordinate], expecting("a list of 3 numbers")]
     """Metres to its centre, with z above the floor."""
     size: Annotated[

@@ -22,15 +22,13 @@ from avlen_core.types import Array, Camera, Pose
 _ROBOT = {"radius": ROBOT_RADIUS, "height": 1.4, "climb": 0.1}
 _NAVMESH_FLOATS = 0.05
 _HEIGHTS_OF_THIS_FLOOR = (-0.3, 2.3)
-_ORIENTATION_HINT = (
-    "habitat-sim takes a bare mesh to be in metres and Z-up: a stage_config.json can say otherwise"
-)
+ORIENTATION_HINT = "If it lies on its side or is not in metres, a stage_config.json can say so"
 
 
 class Survey:
     """Sets the sight's `floor`. Heights here are above that."""
 
-    def __init__(self, sight: HabitatSight, given: Sources) -> None:
+    def __init__(self, sight: HabitatSight, given: Sources, name: Path) -> None:
         self.sight = sight
         navmesh, floor = from_habitat(sight.call("navmesh", **_ROBOT)["triangles"]), None
         if len(navmesh):
@@ -39,7 +37,7 @@ class Survey:
             floor = lay_floor(navmesh, sight.floor, given.node)
         if floor is None:
             where = "" if given.floor is None else f" at a height of {given.floor:g} m"
-            raise UserError(f"{sight.scene} has no floor to walk on{where}. {_ORIENTATION_HINT}")
+            raise UserError(f"{name} has no floor to walk on{where}. {ORIENTATION_HINT}")
         self.graph, self.walls = floor
         sight.floor += self._ground()
         self._annotations = self._annotated()

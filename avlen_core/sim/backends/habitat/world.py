@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
+import logging
+import shutil
+import tempfile
+import weakref
 from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 
 from avlen_core.errors import UserError
+from avlen_core.sim.backends.habitat.orientation import upright_scene
 from avlen_core.sim.backends.habitat.sight import HabitatSight, habitat
 from avlen_core.sim.backends.habitat.sources import Sources, read_sources, sources_beside
-from avlen_core.sim.backends.habitat.survey import Survey
+from avlen_core.sim.backends.habitat.survey import ORIENTATION_HINT, Survey
 from avlen_core.sim.backends.soundspaces2.acoustics import ENGINE, MeshAcoustics, Tracing
 from avlen_core.sim.backends.workers.pool import Worker
 from avlen_core.sim.episodes import MIN_START_METRES, Episode, sample_episode, sounds_of_split
@@ -18,11 +23,13 @@ from avlen_core.sim.scene import Scene
 from avlen_core.sim.seeds import Stream, generator
 from avlen_core.sim.sounds import SoundBank
 from avlen_core.sim.world import Draw, World
+from avlen_core.terminal import printable
 from avlen_core.world_options import WorldOptions
 
 EPISODES_IN_A_ROW = 10
 _DRAWS_TO_TRY = 200
 _GLB_HEADER = 12
+_log = logging.getLogger(__name__)
 
 
 class HabitatScenes(World):
@@ -39,6 +46,9 @@ class HabitatScenes(World):
         if options.sources and len(self.scenes) > 1:
             raise UserError(f"{options.sources} is for one scene: put a file beside each")
         self._sources = {scene: self._given(scene) for scene in self.scenes}
+        self._stages: dict[Path, Path] = {}
+        self.up_axes: dict[Path, str] = {}
+        """Of each bare mesh that has been surveyed, by its shape."""
         self.survey = lru_cache(1)(self._survey)
 
     def episode(
@@ -81,8 +91,23 @@ class HabitatScenes(World):
     def _survey(self, path: Path) -> Survey:
         options = self._options
         _check_whole(path)
-        sight = HabitatSight(habitat(options.interpreter), str(path), options.scene_dataset)
-        return Survey(sight, self._sources[path])
+        stage = path if options.scene_dataset else self._stage(path)
+        sight = HabitatSight(habitat(options.interpreter), str(stage), options.scene_dataset)
+        return Survey(sight, self._sources[path], path)
+
+    def _stage(self, path: Path) -> Path:
+        """A stage config beside a glTF file says which way is up. Failing that, its shape does."""
+        if path.suffix.lower() not in (".glb", ".gltf"):
+            return path
+        if (beside := path.with_suffix(".stage_config.json")).is_file():
+            return beside
+        if path not in self._stages:
+            folder = tempfile.mkdtemp(prefix="avlen_stage_")
+            weakref.finalize(self, shutil.rmtree, folder)
+            self._stages[path], self.up_axes[path] = upright_scene(path, Path(folder))
+            if not self.up_axes[path]:
+                _log.warning("%s is taken to be Z-up. %s.", printable(str(path)), ORIENTATION_HINT)
+        return self._stages[path]
 
     def _given(self, scene: Path) -> Sources:
         path = Path(self._options.sources) if self._options.sources else sources_beside(scene)

@@ -29,6 +29,10 @@ class Attributes:
         self.state = state
 
 
+class SensorReadings(dict[str, Any]):
+    """Stands for Habitat's `Observations`: pictures that have been through its sensors."""
+
+
 class _Type:
     def __init__(self, code: str, *_: object) -> None:
         if not _NUMERIC.fullmatch(code):
@@ -73,6 +77,7 @@ def _stand_ins() -> dict[tuple[str, str], Any]:
         ("_codecs", "encode"): lambda text, _: text.encode("latin-1"),
         ("networkx.classes.graph", "Graph"): graph,
         ("networkx.classes.coreviews", "AdjacencyView"): graph,
+        ("habitat.core.simulator", "Observations"): type("Readings", (SensorReadings,), {}),
         ("numpy", "dtype"): kind,
         ("numpy", "ndarray"): array,
     }

@@ -4,19 +4,17 @@ from __future__ import annotations
 
 import logging
 import math
-import struct
-import warnings
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy.io import wavfile
 
 from avlen_core.audio.resampling import read_audio, resample
+from avlen_core.audio.whole_wav import Damaged, read_whole_wav
 from avlen_core.errors import UserError
 from avlen_core.sim.backends.soundspaces1.layout import Layout, present
-from avlen_core.sim.backends.soundspaces1.pickles import read_pickle
+from avlen_core.sim.backends.soundspaces1.pickles import SensorReadings, read_pickle
 from avlen_core.sim.backends.soundspaces1.scan import Component
 from avlen_core.sim.hrtf import Hrtf
 from avlen_core.sim.scene import Point
@@ -24,6 +22,7 @@ from avlen_core.types import SAMPLE_RATE, Array, Camera, Frame, Pose
 
 CAMERA = Camera.from_fov(128, 128)
 _RATES = (16_000, 44_100)
+_FARTHEST_METRES = 10
 _LARGEST_RESPONSE = 20_000_000
 
 
@@ -38,6 +37,9 @@ class Observations:
         try:
             seen = pictures[number, degrees]
             colour, depth = np.asarray(seen["rgb"], "u1"), np.asarray(seen["depth"], "f4")
+            if isinstance(seen, SensorReadings) and depth.max() <= 1:
+                # Habitat's sensor has scaled it, and clipped what is farther.
+                depth = np.where(depth < 1, depth * _FARTHEST_METRES, np.float32(0))
             return Frame(colour[..., [0, 1, 2]].reshape(*size, 3), depth.reshape(size))
         except (AttributeError, KeyError, IndexError, TypeError, ValueError, OverflowError):
             raise UserError(
@@ -80,13 +82,13 @@ class StoredAcoustics:
 def read_response(path: Path) -> Array:
     """(2, samples) at 16 kHz. A file with no samples is silence."""
     if present(path).stat().st_size > _LARGEST_RESPONSE:
-        raise _Damaged(f"{path} is too large for an impulse response")
-    rate, samples = _whole_wav(path)
+        raise Damaged(f"{path} is too large for an impulse response")
+    rate, samples = read_whole_wav(path)
     if not samples.size:
         return np.zeros((2, 1), "f4")
     usable = samples.shape[1:] == (2,) and samples.dtype.kind == "f" and rate in _RATES
     if not usable or not np.isfinite(samples).all():
-        raise _Damaged(f"{path} is not two channels of finite floats at 16 or 44.1 kHz")
+        raise Damaged(f"{path} is not two channels of finite floats at 16 or 44.1 kHz")
     return resample(samples.T, rate)
 
 
@@ -94,7 +96,7 @@ def read_response(path: Path) -> Array:
 def read_sound(path: Path) -> tuple[Array, float]:
     """Its whole seconds at unit RMS, and the level in dB that gives them back with no gain."""
     clip = read_audio(present(path)).mean(axis=0)
-    _whole_wav(path)
+    read_whole_wav(path)
     clip = np.pad(clip, (0, max(SAMPLE_RATE - len(clip), 0)))
     clip = clip[: len(clip) // SAMPLE_RATE * SAMPLE_RATE]
     if not (rms := float(np.sqrt(np.mean(clip**2)))):
@@ -102,27 +104,11 @@ def read_sound(path: Path) -> tuple[Array, float]:
     return clip / rms, 20 * math.log10(rms)
 
 
-class _Damaged(UserError):
-    pass
-
-
-def _whole_wav(path: Path) -> tuple[int, Array]:
-    """libsndfile would take a file that is cut short for a whole one."""
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", wavfile.WavFileWarning)
-            warnings.filterwarnings("error", "Reached EOF")
-            rate, samples = wavfile.read(path)
-    except (ValueError, UserWarning, struct.error, ArithmeticError, UnboundLocalError) as error:
-        raise _Damaged(f"{path} is damaged or cut short: {error}") from None
-    return rate, samples
-
-
 @lru_cache(maxsize=512)
 def _response_or_silence(path: Path) -> Array:
     try:
         return read_response(path)
-    except _Damaged as error:
+    except Damaged as error:
         # The published data has some, and SoundSpaces plays them as silence.
         logging.getLogger(__name__).warning("avlen: %s. It is played as silence.", error)
         return np.zeros((2, 1), "f4")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 import sys
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -13,7 +14,8 @@ from typing import Any
 import numpy as np
 from scipy.io import wavfile
 
-from avlen_core.audio.resampling import read_audio
+from avlen_core.audio.whole_wav import read_whole_wav
+from avlen_core.errors import UserError
 from avlen_core.files import make_folder, replacing
 from avlen_core.sim.backends.axes import habitat_quaternion, to_habitat
 from avlen_core.sim.backends.meshes import Mesh, without_object
@@ -101,10 +103,14 @@ class _Field:
 
     def _stored(self, head: tuple[float, ...]) -> Array:
         path = self._folder / f"{'_'.join(f'{number:.3f}' for number in head)}.wav"
-        if not path.exists():
-            with replacing(path) as scratch:
-                wavfile.write(scratch, SAMPLE_RATE, self._traced(head).T)
-        return read_audio(path)
+        with suppress(UserError, OSError):
+            return read_whole_wav(path)[1].T
+        response = self._traced(head)
+        # The cache may be on a read-only disk, or a full one.
+        with suppress(OSError), replacing(path) as scratch:
+            scratch.parent.mkdir(parents=True, exist_ok=True)
+            wavfile.write(scratch, SAMPLE_RATE, response.T)
+        return response
 
     def _traced(self, head: tuple[float, ...]) -> Array:
         x, y, yaw, height = head
@@ -121,10 +127,9 @@ class _Field:
         digest = hashlib.sha256(json.dumps(self._setting).encode())
         for array in self._arrays.values():
             digest.update(array.tobytes())
-        folder = self._cache / digest.hexdigest()[:24]
-        if not folder.is_dir():
-            make_folder(folder)
-        return folder
+        if not self._cache.is_dir():
+            make_folder(self._cache)
+        return self._cache / digest.hexdigest()[:24]
 
     @cached_property
     def _worker(self) -> Worker:
