@@ -12,7 +12,7 @@ from importlib import import_module
 from typing import Any
 
 from rclpy.node import Node
-from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy, qos_profile_sensor_data
+from rclpy.qos import QoSProfile, ReliabilityPolicy, qos_profile_sensor_data
 from rclpy.qos_overriding_options import QoSOverridingOptions
 from sensor_msgs.msg import Image
 from std_msgs.msg import Header
@@ -32,7 +32,7 @@ from avlen_core.robot.streams import (
 )
 from avlen_core.types import Camera, Observation
 from avlen_ros import conversions, topics
-from avlen_ros.interfaces import provide_tf2_msgs
+from avlen_ros.frames import FrameListener
 from avlen_ros.running import every
 
 AGENT_ROLES = (COLOUR, DEPTH, CAMERA_INFO, AUDIO, ODOMETRY)
@@ -64,10 +64,8 @@ class Sensors:
             # Best effort matches reliable and best-effort publishers alike.
             overridable = QoSOverridingOptions.with_default_policies()
             self._subscribe(role, TYPES[role][compressed], qos_profile_sensor_data, overridable)
-        self._moving_frames: Any = None
         if settings.use_tf:
-            latched = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-            self._subscribe_to_frames(topics.STATIC_TF, latched)
+            every(node, _DISCOVERY_SECONDS, FrameListener(node, self.streams).poll)
         every(node, _DISCOVERY_SECONDS, self._follow_publishers)
 
     def forget(self) -> None:
@@ -115,15 +113,11 @@ class Sensors:
         if role in self._subscriptions:
             self._node.destroy_subscription(self._subscriptions[role][1])
         name, receive = getattr(self.streams.settings, f"{role}_topic"), partial(self._take, role)
+        name = self.streams[role].topic if role == AUDIO_INFO else name
         subscription = self._node.create_subscription(
             message_class, name, receive, qos, qos_overriding_options=overridable
         )
         self._subscriptions[role] = kind, subscription
-
-    def _subscribe_to_frames(self, topic: str, qos: QoSProfile) -> Any:
-        provide_tf2_msgs()
-        kind = _message_class("tf2_msgs/msg/TFMessage")
-        return self._node.create_subscription(kind, topic, self.streams.frames.add, qos)
 
     def _take(self, role: str, message: Any) -> None:
         self.streams.receive(role, message, self._node.get_clock().now().nanoseconds)
@@ -132,9 +126,9 @@ class Sensors:
     def _follow_publishers(self) -> None:
         """A subscription of another type than the publisher's hears nothing, and is not told."""
         self._mismatches, were_starved, self._starved = {}, self._starved, set()
-        # `tf` is a busy topic, and most robots have their sensors' frames on the static one.
-        if not self._moving_frames and self.streams.flaws() != self.streams.stamp_flaws():
-            self._moving_frames = self._subscribe_to_frames(topics.TF, qos_profile_sensor_data)
+        self.streams.clock_advice = self._clock_advice()
+        if AUDIO_INFO in self.streams and self.streams[AUDIO_INFO].message is None:
+            self._find_audio_info()
         for role, stream in list(self.streams.items()):
             if stream.arrivals and time.monotonic() - stream.arrivals[-1] < _DISCOVERY_SECONDS:
                 continue
@@ -146,6 +140,23 @@ class Sensors:
                 if role in were_starved:
                     self._match_reliability(role, publishers)
                 self._starved.add(role)
+
+    def _clock_advice(self) -> str:
+        """What to do about stamps that are off the clock, where simulated time may be the cause."""
+        published = self._node.count_publishers(topics.CLOCK)
+        if not self._node.get_parameter("use_sim_time").value:
+            return f"{topics.CLOCK} is published, so add --use-sim-time" if published else ""
+        if published:
+            return f"this node follows {topics.CLOCK}, so start that driver with use_sim_time:=true"
+        return f"nothing publishes {topics.CLOCK}, so leave out --use-sim-time"
+
+    def _find_audio_info(self) -> None:
+        """audio_common's launch files put both of its topics under /audio."""
+        stream = self.streams[AUDIO_INFO]
+        beside = f"{self.streams[AUDIO].topic.rpartition('/')[0]}/audio_info"
+        if self._node.count_publishers(beside) and not self._node.count_publishers(stream.topic):
+            stream.topic = beside
+            self._subscribe(AUDIO_INFO, TYPES[AUDIO_INFO][0], qos_profile_sensor_data)
 
     def _match_reliability(self, role: str, publishers: list[Any]) -> None:
         """On a busy computer, best effort loses a part of nearly every large picture."""

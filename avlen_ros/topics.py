@@ -1,4 +1,4 @@
-"""The graph's names. All but one are relative, so a namespace or a remapping moves them."""
+"""The graph's names. All but two are relative, so a namespace or a remapping moves them."""
 
 COLOUR = "camera/color/image_raw"
 DEPTH = "camera/depth/image_raw"
@@ -17,6 +17,7 @@ MAP = "view/map"
 MARKERS = "view/markers"
 SPECTROGRAM = "view/spectrogram"
 DIAGNOSTICS = "/diagnostics"
+CLOCK = "/clock"
 
 FIND_SOUND = "find_sound"
 STEP = "step"

@@ -14,6 +14,7 @@ from avlen_core.types import Array, Pose
 # The columns are forward, left and up, in an optical frame: x right, y down and z ahead.
 _BODY_IN_OPTICAL = np.array([[0.0, -1, 0], [0, 0, -1], [1, 0, 0]])
 _ON_THE_FLOOR = "base_footprint"
+_SAME_POSE = 0.005
 
 
 class Mounting(NamedTuple):
@@ -59,6 +60,12 @@ class FrameTree:
                 if name in above:
                     return np.linalg.solve(pose, above[name])
         return None
+
+    def coincide(self, frame: str, other: str) -> bool:
+        """Whether they are one frame, or TF has them at the same pose."""
+        above, others = (self._ancestry(name.lstrip("/")) for name in (frame, other))
+        shared = (np.allclose(above[x], others[x], atol=_SAME_POSE) for x in above if x in others)
+        return next(shared, False)
 
     def _ancestry(self, frame: str) -> dict[str, Array]:
         """The pose of `frame` in itself and in each frame above it."""

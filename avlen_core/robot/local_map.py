@@ -6,8 +6,9 @@ import math
 from functools import lru_cache
 
 import numpy as np
-from numba import njit
 
+from avlen_core.kernels import njit
+from avlen_core.robot.plausibility import blindness
 from avlen_core.types import Array, Camera, Pose
 
 _RANGE = 4.5
@@ -17,9 +18,8 @@ _WRAP = 256
 _LAYERS = 8
 _BLIND = 0.35
 _DROP_MARK = 0.15
-_LEAST_VALID = 0.03
 _ANGLES = np.radians(np.arange(90))
-_kernel = njit(cache=True, fastmath=True, error_model="numpy")
+_kernel = njit(fastmath=True, error_model="numpy")
 
 
 class LocalMap:
@@ -34,7 +34,8 @@ class LocalMap:
     def forget(self) -> None:
         self._seen, self._scanned = np.zeros((0, 3)), np.zeros((0, 2))
         self._squareness = np.zeros(len(_ANGLES))
-        self._blinded = False
+        self.blindness = ""
+        """Why the last picture shows nothing to drive by, or empty text."""
 
     @property
     def points(self) -> Array:
@@ -43,13 +44,14 @@ class LocalMap:
 
     def add_depth(self, depth: Array, camera: Camera, pose: Pose) -> None:
         """`depth` is (H, W) metres, taken with the robot at `pose`."""
+        self.blindness = blindness(depth, camera)
         stride, rays, optics = _coarse(camera)
         depth = np.nan_to_num(depth[::stride, ::stride].astype(float), posinf=0.0, neginf=0.0)
         eye = np.array(pose.then(camera.offset))
         fresh = _obstacles(depth, rays, eye, camera.mount_height, self._height)
-        kept = self._seen[_still_there(self._seen, depth, eye, optics)]
+        # A picture that may be at a wrong scale must not clear what was seen before.
+        kept = self._seen[_still_there(self._seen, depth, eye, optics) | bool(self.blindness)]
         self._seen = _thinned(np.concatenate([fresh, kept]), self._taken)
-        self._blinded = (depth > 0).mean() < _LEAST_VALID
         self.updates += 1
 
     def add_scan(self, points: Array, pose: Pose) -> None:
@@ -62,9 +64,9 @@ class LocalMap:
     def free_ahead(self, pose: Pose, margin: float) -> float:
         """Metres that the robot can drive straight on before it is within `margin` of a point.
 
-        A picture with next to no depth means that something is right before the lens.
+        There are none while the camera is blind, as something may be right before the lens.
         """
-        if self._blinded:
+        if self.blindness:
             return 0.0
         return _free_ahead(self.points, np.array(pose), self._radius, margin)
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import math
+import re
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
@@ -14,11 +15,13 @@ import numpy as np
 
 from avlen_core.audio.noise_floor import level_db
 from avlen_core.audio.resampling import resample
+from avlen_core.audio.wiring import SILENT, certain_wiring_fault, wiring_fault
 from avlen_core.errors import UserError
 from avlen_core.robot import images
 from avlen_core.robot.config import RobotConfig
 from avlen_core.robot.geometry import FrameTree, Mounting, pose_of, scan_points
-from avlen_core.robot.sound import AUDIO_TYPES, SoundBuffer
+from avlen_core.robot.plausibility import blindness, unit_fault
+from avlen_core.robot.sound import AUDIO_TYPES, SPLIT_FRAMES, SoundBuffer
 from avlen_core.types import Array, Camera, Ears, Frame, Observation, Pose
 
 # Each role's topic is the setting ROLE_topic.
@@ -43,8 +46,18 @@ TYPES = {
 }
 DESCRIPTIONS = (CAMERA_INFO, AUDIO_INFO)
 """These may be sent only once, so they are never stale."""
+_COLOUR_AS_DEPTH = re.compile(r".*/(rgb|color)/.*/compressedDepth")
 _STALE_SECONDS = 2.0
 _HEIGHTS, _STEEPEST = (0.02, 3.0), 1.0
+_OF_ANOTHER_EPOCH = 10**7
+"""Seconds. Simulated time begins near 0, and a computer's in 1970."""
+ALIGN_A_REALSENSE = "start a RealSense with align_depth.enable:=true"
+_NAME_THE_FRAME = "name the frame in its driver, or set use_tf to false"
+_NO_CHILD_FRAME = f"its child_frame_id is empty: {_NAME_THE_FRAME}"
+
+
+class _OfAnotherStream(UserError):
+    """It already names the topic that is at fault."""
 
 
 def nanoseconds(stamp: Any) -> int:
@@ -82,6 +95,8 @@ class Streams(dict[str, SensorStream]):
         super().__init__({role: SensorStream(topic) for role, topic in topics.items()})
         self.settings, self._colour_of = settings, colour_of
         self.frames = FrameTree()
+        self.frame_advice = self.clock_advice = ""
+        """From one who knows the graph: where TF was sought, and why stamps may be off."""
         self.sound = SoundBuffer((settings.left_channel, settings.right_channel))
 
     def receive(self, role: str, message: Any, clock: int) -> None:
@@ -119,6 +134,9 @@ class Streams(dict[str, SensorStream]):
     def stamp_flaws(self) -> list[str]:
         return [f"{self[role].topic}: {flaw}" for role in self if (flaw := self._stamp_flaw(role))]
 
+    def lacks_frames(self) -> bool:
+        return any(map(self._frame_flaw, self))
+
     def examine(self, role: str) -> tuple[bool, str]:
         """Whether a stream is usable, with what it carries or else what is wrong with it."""
         stream = self[role]
@@ -129,7 +147,7 @@ class Streams(dict[str, SensorStream]):
         if age > _STALE_SECONDS and role not in DESCRIPTIONS:
             return False, f"stale: nothing has arrived for {age:.0f} s"
         try:
-            flaw = self._flaw(role)
+            flaw = self._flaw(role) or self._implausibility(role)
             return (False, flaw) if flaw else (True, self._contents(role))
         except UserError as error:
             return False, str(error).removeprefix(f"{stream.topic}: ")
@@ -176,7 +194,11 @@ class Streams(dict[str, SensorStream]):
         depth, camera, roll = self._raw_depth()
         colour = self._colour() if COLOUR in self else np.zeros((*depth.shape, 3), "u1")
         frame = Frame(*(images.upright(picture, camera, roll) for picture in (colour, depth)))
-        return Observation(frame, self.audio(), self.pose()), images.upright_camera(camera, roll)
+        audio = self.audio()
+        # A driver that suppresses noise sends silence between sounds.
+        if (fault := certain_wiring_fault(audio)) not in ("", SILENT):
+            raise UserError(f"{self[AUDIO].topic}: {fault}")
+        return Observation(frame, audio, self.pose()), images.upright_camera(camera, roll)
 
     def _colour(self) -> Array:
         with self._reading(COLOUR) as message:
@@ -186,6 +208,8 @@ class Streams(dict[str, SensorStream]):
         height, pitch, offset, roll = self.mounting()
         with self._reading(DEPTH) as message:
             depth = images.depth_of(message)
+            if fault := unit_fault(depth):
+                raise UserError(fault)
         with self._reading(CAMERA_INFO) as message:
             camera = replace(images.camera_of(message, height, pitch), offset=offset)
         if depth.shape != (camera.height, camera.width):
@@ -194,21 +218,59 @@ class Streams(dict[str, SensorStream]):
 
     def _on_robot(self, message: Any) -> Array:
         frame, base = message.header.frame_id, self[ODOMETRY].message.child_frame_id
+        if not frame:
+            raise UserError(f"its frame_id is empty: {_NAME_THE_FRAME}")
+        if not base:
+            raise _OfAnotherStream(f"{self[ODOMETRY].topic}: {_NO_CHILD_FRAME}")
         if (pose := self.frames.on_robot(frame, base)) is None:
+            advice = self.frame_advice or "here. Publish that transform"
             raise UserError(
-                f"TF does not join its frame {frame!r} to the odometry's {base!r}: "
-                "publish that transform, or set use_tf to false"
+                f"TF does not join its frame {frame!r} to the odometry's {base!r} "
+                f"{advice}, or set use_tf to false"
             )
         return pose
 
     def _flaw(self, role: str) -> str:
-        mounted = self.settings.use_tf and role in (DEPTH, SCAN) and self[role].message
-        if mounted and self[ODOMETRY].message:
-            try:
+        return self._frame_flaw(role) or self._stamp_flaw(role)
+
+    def _frame_flaw(self, role: str) -> str:
+        if not (self.settings.use_tf and self[role].message and self[ODOMETRY].message):
+            return ""
+        if not self[ODOMETRY].message.child_frame_id:
+            return _NO_CHILD_FRAME if role == ODOMETRY else ""
+        try:
+            if role in (DEPTH, SCAN):
                 self._on_robot(self[role].message)
-            except UserError as error:
-                return str(error)
-        return self._stamp_flaw(role)
+        except UserError as error:
+            return str(error)
+        return ""
+
+    def _implausibility(self, role: str) -> str:
+        """What is wrong with messages that can be read."""
+        if role == AUDIO and self.sound.ready:
+            return wiring_fault(self.audio(), self.ears.spacing)
+        if role != DEPTH:
+            return ""
+        depth = images.depth_of(self[DEPTH].message)
+        if fault := unit_fault(depth) or blindness(depth) or self._misalignment():
+            return fault
+        if self[ODOMETRY].message and self[CAMERA_INFO].message:
+            # Whatever keeps the picture from being placed is named where it arises.
+            with suppress(UserError):
+                return blindness(*self.depth())
+        return ""
+
+    def _misalignment(self) -> str:
+        own = self[DEPTH].message.header.frame_id
+        for role in (COLOUR, CAMERA_INFO):
+            message = role in self and self[role].message
+            other = message.header.frame_id if message else ""
+            if own and other and not self.frames.coincide(own, other):
+                return (
+                    f"its frame is {own!r}, and that of {self[role].topic} is {other!r}, so they "
+                    f"are not aligned ({ALIGN_A_REALSENSE})"
+                )
+        return ""
 
     def _stamp_flaw(self, role: str) -> str:
         stream, limit = self[role], self.settings.max_stamp_error
@@ -218,9 +280,10 @@ class Streams(dict[str, SensorStream]):
             return "its stamps are zero"
         if limit and abs(stream.lag) > limit:
             side = "behind" if stream.lag > 0 else "ahead of"
+            advice = self.clock_advice if abs(stream.lag) > _OF_ANOTHER_EPOCH else ""
             return (
                 f"its stamps are {abs(stream.lag):.1f} s {side} this computer's clock: "
-                "synchronise the clocks, or raise max_stamp_error"
+                f"{advice or 'synchronise the clocks, or raise max_stamp_error'}"
             )
         return ""
 
@@ -232,7 +295,7 @@ class Streams(dict[str, SensorStream]):
             text = f"{picture.shape[1]}x{picture.shape[0]} {encoding}"
             if role == DEPTH:
                 text += f", {(np.isfinite(picture) & (picture > 0)).mean():.0%} valid"
-            if role == DEPTH and self[ODOMETRY].message:
+            if role == DEPTH and self[ODOMETRY].message and not self._frame_flaw(ODOMETRY):
                 text += f", from {self.mounting().height:.2f} m above the floor"
             return text
         if role == CAMERA_INFO:
@@ -247,13 +310,15 @@ class Streams(dict[str, SensorStream]):
         if role == AUDIO and self.sound.ready:
             text += f", {level_db(self.audio()):.0f} dBFS"
             if self.sound.splits_frames:
-                text += ". Its chunks split samples, which may swap the ears"
+                text += f". {SPLIT_FRAMES}"
         return text
 
     @contextmanager
     def _reading(self, role: str) -> Iterator[Any]:
         try:
             yield self[role].message
+        except _OfAnotherStream:
+            raise
         except UserError as error:
             raise UserError(f"{self[role].topic}: {error}") from None
 
@@ -261,6 +326,8 @@ class Streams(dict[str, SensorStream]):
 def likely_topics(role: str, offered: Mapping[str, str]) -> list[str]:
     """Those of `offered`, which gives each topic's type, that could serve in a role."""
     fitting = sorted(topic for topic, kind in offered.items() if kind in TYPES[role])
+    # image_transport offers every picture as compressedDepth, and sends no colour on it.
+    fitting = [x for x in fitting if not _COLOUR_AS_DEPTH.fullmatch(x)]
     deep = [topic for topic in fitting if "depth" in topic.lower() or "stereo" in topic]
     if role == COLOUR:
         return [topic for topic in fitting if topic not in deep]

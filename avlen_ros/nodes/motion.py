@@ -110,6 +110,7 @@ class MotionNode(ManagedNode):
         problem = "stopped by the stop service" if self._stopped else self._driver.problem()
         if not self.active:
             problem = _INACTIVE
+        problem = problem or self._monitor.fault
         return {"base": (not problem, problem or "ready")}
 
     async def _step(self, handle: ServerGoalHandle) -> Step.Result:
@@ -123,7 +124,10 @@ class MotionNode(ManagedNode):
         self._moves.publish(handle.request.move)
         handle.succeed()
         settled = self.get_clock().now().nanoseconds + round(LISTENING_SECONDS * 1e9)
-        return Step.Result(stamp=conversions.time_message(settled))
+        blocked = self._monitor.blindness if handle.request.move.action == Action.FORWARD else ""
+        if blocked:
+            self.get_logger().warning(f"Blocked: {blocked}")
+        return Step.Result(stamp=conversions.time_message(settled), message=blocked)
 
     async def _take_turn(self, handle: ServerGoalHandle) -> None:
         if (number := handle.request.move.action) >= len(Action):
@@ -142,10 +146,9 @@ class MotionNode(ManagedNode):
         settings, monitor = self._settings, self._monitor
 
         def hindrance() -> str:
-            unseen = "no depth or scan is stamped near the odometry's time"
-            return self._sensor_fault() or (
-                self._driver.problem() if monitor.has_looked else unseen
-            )
+            odometry, unseen = self._sensors.streams[ODOMETRY].topic, " or ".join(monitor.unseen)
+            apart = unseen and f"nothing on {unseen} is stamped near the time of {odometry}"
+            return self._sensor_fault() or apart or self._driver.problem()
 
         await self._loop.until(
             lambda: self._interruption(handle) or not hindrance(), _SECONDS_TO_GET_READY
@@ -162,7 +165,7 @@ class MotionNode(ManagedNode):
             if now - began > settings.move_timeout:
                 return f"the move took over {settings.move_timeout:g} s"
             if monitor.jumps != jumps:
-                return "the odometry jumped"
+                return self._sensor_fault() or "the odometry jumped"
             return self._interruption(handle) or self._sensor_fault()
 
         await self._driver.carry_out(
@@ -188,7 +191,8 @@ class MotionNode(ManagedNode):
                 return f"{stream.topic}: {self._sensors.examine(role)[1]}"
             if role != CAMERA_INFO and now - stream.advanced_at > limit:
                 return f"nothing new on {stream.topic} for {limit:g} s"
-        return "; ".join([*self._unreadable.values()] or streams.stamp_flaws())
+        unreadable = list(dict.fromkeys(self._unreadable.values()))
+        return "; ".join(streams.stamp_flaws() or unreadable) or self._monitor.fault
 
 
 def main() -> None:

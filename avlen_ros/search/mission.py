@@ -17,6 +17,8 @@ from avlen_core.agent import Agent, Belief, Move, Question
 from avlen_core.agent.language.dialogue_log import DialogueLog
 from avlen_core.choices import MAX_INSTRUCTION_CHARACTERS
 from avlen_core.errors import UserError
+from avlen_core.robot.sound import SPLIT_FRAMES
+from avlen_core.robot.streams import AUDIO
 from avlen_core.terminal import printable
 from avlen_core.types import Action, Array, Observation, Pose, Rig
 from avlen_ros import conversions, msg
@@ -103,6 +105,8 @@ class Mission:
                 rig = Rig(sensors.camera(), sensors.streams.ears, parameter("sidesteps"))
                 budget = goal.budget if parameter("ask") else 0
                 self._agent.reset(rig, goal.category.strip(), budget, goal.seed)
+                if sensors.streams.sound.splits_frames:
+                    self._ports.logger.warning(f"{sensors.streams[AUDIO].topic}: {SPLIT_FRAMES}.")
                 if goal.heard.left:
                     observation = observation._replace(audio=conversions.audio_of(goal.heard))
             decision = await self._take_step(observation)

@@ -67,6 +67,8 @@ class Continuous:
 
         Unless the episode is `timed`, its sound repeats until the robot's first move.
         """
+        if not self._ticks:
+            _warm_up(SimulatedRobot(episode, self._options, self._config, picture_width))
         self.robot = SimulatedRobot(episode, self._options, self._config, picture_width)
         self._timed = timed
         self._ticks += _TICKS_BETWEEN_EPISODES
@@ -108,3 +110,11 @@ class Continuous:
             out.publish_scan(robot.scan(), self.stamp)
         if self._ticks % _TICKS_A_SOUND == 0:
             out.publish_audio(robot.audio(), self.stamp)
+
+
+def _warm_up(robot: SimulatedRobot) -> None:
+    """Compile the kernels on a spare robot. Later, the agent would take the pause for a fault."""
+    robot.seconds = 1.0
+    robot.tick(0.1, 0.0)
+    for reading in (robot.frame, robot.scan, robot.audio, robot.route):
+        reading()

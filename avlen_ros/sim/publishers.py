@@ -51,7 +51,7 @@ class SimPublishers:
             return node.create_publisher(kind, topic, qos) if topic else None
 
         self._tf_message, self._bag = TFMessage, bag
-        self._clock = publisher(Clock, "/clock", 10) if clock else None
+        self._clock = publisher(Clock, topics.CLOCK, 10) if clock else None
         self._tf = publisher(TFMessage, topics.TF, 10)
         self._static_tf = publisher(TFMessage, topics.STATIC_TF, LATCHED)
         self._colour = publisher(Image, names.colour_topic)

@@ -10,13 +10,16 @@ from rclpy.node import Node
 
 from avlen_core.agent.senses import SenseChoice
 from avlen_core.audio.noise_floor import level_db
+from avlen_core.audio.resampling import resample
+from avlen_core.audio.wiring import wiring_fault
 from avlen_core.errors import UserError
 from avlen_core.robot.capture import Capture
 from avlen_core.robot.clap import clap_lead, judge_claps
 from avlen_core.robot.config import RobotConfig
 from avlen_core.robot.controller import Controller
 from avlen_core.robot.obstacle_monitor import ObstacleMonitor
-from avlen_core.robot.streams import AUDIO, DEPTH, ODOMETRY, SCAN, likely_topics
+from avlen_core.robot.streams import AUDIO, DEPTH, ODOMETRY, SCAN, TYPES, likely_topics
+from avlen_core.robot.topic_advice import advice_for
 from avlen_core.seams import DRIVER, HEARING, SIGHT
 from avlen_core.terminal import printable
 from avlen_core.types import Array
@@ -82,22 +85,31 @@ class Checkup(Node):
     def _topic(self, role: str) -> Finding:
         stream, (well, text) = self._sensors.streams[role], self._sensors.examine(role)
         if stream.message is None and not self.count_publishers(stream.topic):
-            offered = {topic: kinds[0] for topic, kinds in self.get_topic_names_and_types()}
-            others = [x for x in likely_topics(role, offered) if self.count_publishers(x)]
-            others = [x for x in others if x.startswith(f"{self.get_namespace()}/")] or others
-            hint = f"set {role}_topic to {' or '.join(others)}" if others else "start its driver"
-            text = f"nothing publishes it: {hint}"
+            text = f"nothing publishes it: {advice_for(role, self._offered())}"
         elif well and stream.rate < _SLOWEST_HZ.get(role, 0):
             well, text = False, f"it is too slow to drive by: at least {_SLOWEST_HZ[role]:g} Hz"
-        return Finding(role, well, text, stream.topic, round(stream.rate, 1))
+        doubtful = well and role == AUDIO and self._sensors.streams.sound.splits_frames
+        return Finding(role, well, text, stream.topic, round(stream.rate, 1), doubtful)
+
+    def _offered(self) -> dict[str, str]:
+        """The type of each sensor's topic with a publisher: our namespace's, if it has any."""
+        known = {kind for kinds in TYPES.values() for kind in kinds}
+        offered = {
+            x: kinds[0] for x, kinds in self.get_topic_names_and_types() if kinds[0] in known
+        }
+        offered = {x: kind for x, kind in offered.items() if self.count_publishers(x)}
+        prefix = f"{self.get_namespace()}/"
+        return {x: kind for x, kind in offered.items() if x.startswith(prefix)} or offered
 
     def _microphone(self) -> Finding:
         if (second := self._second()) is None:
             text = self._failures.get("microphone", "the sound card gives no samples")
+            if drivers := likely_topics(AUDIO, self._offered()):
+                text += f'. To use {drivers[0]}, set audio_topic to it and microphone to ""'
             return Finding("microphone", False, text)
         audio, rate = second
-        if not audio.std(axis=1).all():
-            return Finding("microphone", False, "a channel is dead: is it muted?")
+        if fault := wiring_fault(resample(audio, rate), self._sensors.streams.ears.spacing):
+            return Finding("microphone", False, fault)
         level = level_db(audio) + self._config.audio_gain_db
         return Finding("microphone", True, f"{rate} Hz, {level:.0f} dBFS")
 

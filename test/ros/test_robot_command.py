@@ -15,6 +15,7 @@ from avlen_ros.msg import BinauralAudio
 from geometry_msgs.msg import PoseStamped
 from graph import AVLEN, processes_in
 from rclpy.qos import qos_profile_sensor_data
+from rosgraph_msgs.msg import Clock
 from stand_ins import claps
 from turtlebot import TurtleBot
 from upstream import environment_with
@@ -194,3 +195,16 @@ def test_the_capture_node_publishes_the_chosen_pair_of_a_sound_card(ros, tmp_pat
     finally:
         robot.close()
     assert np.median(leads) < 0
+
+
+def test_check_finds_tf_on_the_global_topic_and_names_simulated_time(ros, tmp_path):
+    robot = TurtleBot(tmp_path, tf="/tf_static")
+    try:
+        assert "0.30 m above the floor" in check(robot, "--seconds", "6")["depth"]["text"]
+        found = check(robot, "--seconds", "2", "--use-sim-time")
+        assert "nothing publishes /clock" in found["odometry"]["text"]
+        robot.create_publisher(Clock, "/clock", 1)
+        robot.lag = time.time() - 100
+        assert "add --use-sim-time" in check(robot, "--seconds", "3")["depth"]["text"]
+    finally:
+        robot.close()

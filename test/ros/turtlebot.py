@@ -36,6 +36,7 @@ from avlen_ros.interfaces import provide_tf2_msgs
 from avlen_ros.running import LATCHED
 from avlen_ros.tools.supervisor import command_of
 
+ROOM = 12
 CAMERA = Camera.from_fov(80, 60, 69, 0.3)
 SETTINGS = {"microphone": "", "max_speed": 0.5, "max_acceleration": 2.0, "max_turn_rate": 2.0}
 SETTINGS |= {"max_turn_acceleration": 6.0, "depth_timeout": 0.8, "stall_timeout": 0.8}
@@ -51,15 +52,18 @@ def end(process):
 
 
 class TurtleBot(SoundFinder):
-    """It runs only while the test waits. `silent` holds the streams that have stopped."""
+    """It runs only while the test waits. `silent` holds the streams that have stopped.
 
-    def __init__(self, folder, twist=TwistStamped, **settings):
+    `tamper` holds, for a stream, a function that changes each of its messages.
+    """
+
+    def __init__(self, folder, twist=TwistStamped, tf="tf_static", **settings):
         self.space = fresh_namespace()
         super().__init__(self.space)
         self.file = folder / f"{self.space}.yaml"
         self.file.write_text(yaml.safe_dump(SETTINGS | settings))
         self.config = config = RobotConfig.read(self.file)
-        self._room, self._processes = empty_room(12).sight, ExitStack()
+        self._room, self._processes = empty_room(ROOM).sight, ExitStack()
         self._noise = np.random.default_rng(0)
         self.commands, self.statuses, self.published_at = [], {}, {}
         self.pose, self._driven_at = Pose(6, 6, 0), time.monotonic()
@@ -82,7 +86,7 @@ class TurtleBot(SoundFinder):
         self.steps = ActionClient(self, Step, "step")
         self._triggers = {name: self.create_client(Trigger, name) for name in ("stop", "resume")}
         self._managers = {}
-        self._publish_frames()
+        self._publish_frames(tf)
 
     def mend(self):
         self.commands.clear()
@@ -94,6 +98,7 @@ class TurtleBot(SoundFinder):
             False,
         )
         self.sound = np.zeros((2, 16_000))
+        self.tamper = {}
 
     def fit_microphones(self):
         self._out["audio"] = self.create_publisher(BinauralAudio, "audio", qos_profile_sensor_data)
@@ -193,7 +198,7 @@ class TurtleBot(SoundFinder):
 
     def _publish(self, name, message):
         if name in self._out and name not in self.silent:
-            self._out[name].publish(message)
+            self._out[name].publish(self.tamper.get(name, lambda same: same)(message))
             self.published_at[name] = time.monotonic()
 
     def _drive(self):
@@ -211,9 +216,11 @@ class TurtleBot(SoundFinder):
             self._header("optical", self.lag),
         )
         millimetres = (1000 * depth * (not self.covered)).astype("u2")
-        ranges = np.full(360, np.inf, "f4")
         # The scanner is mounted backwards, as on many robots.
-        ranges[150:210] = self.ahead
+        ways = self.pose.yaw + np.radians(np.arange(360) + 180.001)
+        ways, place = np.array([np.cos(ways), np.sin(ways)]), np.array(self.pose[:2])[:, None]
+        ranges = ((ROOM * (ways > 0) - place) / ways).min(axis=0).astype("f4")
+        ranges[150:210] = ranges[150:210].clip(max=self.ahead)
         scan = LaserScan(header=self._header("laser"), ranges=array("f", ranges.tobytes()))
         scan.angle_increment, scan.range_min, scan.range_max = math.radians(1), 0.12, 8.0
         audio = self.sound + 3e-4 * self._noise.standard_normal((2, 16_000))
@@ -224,7 +231,7 @@ class TurtleBot(SoundFinder):
         self._publish("audio", conversions.audio_message(audio, self._header("ears")))
         self._publish("heartbeat", Empty())
 
-    def _publish_frames(self):
+    def _publish_frames(self, topic):
         provide_tf2_msgs()
         from tf2_msgs.msg import TFMessage
 
@@ -239,4 +246,4 @@ class TurtleBot(SoundFinder):
             )
             link.transform.translation.z, q = float(z), link.transform.rotation
             q.x, q.y, q.z, q.w = map(float, turn)
-        self.create_publisher(TFMessage, "tf_static", LATCHED).publish(TFMessage(transforms=links))
+        self.create_publisher(TFMessage, topic, LATCHED).publish(TFMessage(transforms=links))
