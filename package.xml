@@ -39,7 +39,8 @@
 
   <!-- pip installs these into a virtual environment, at the versions that pyproject.toml needs.
        Ubuntu's are too old or absent, so rosdep takes them only with AVLEN_ROSDEP_PYTHON=1.
-       imageio-ffmpeg, onnx, ai-edge-litert, flatbuffers and pooch come only by pip.
+       imageio-ffmpeg, onnx, ai-edge-litert, flatbuffers, pooch, zstandard, coverage and packaging
+       come only by pip.
        huggingface-hub, safetensors and tokenizers come with transformers. -->
   <exec_depend condition="$AVLEN_ROSDEP_PYTHON == 1">python3-aiohttp</exec_depend>
   <exec_depend condition="$AVLEN_ROSDEP_PYTHON == 1">python3-gymnasium-pip</exec_depend>

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from setuptools import setup
+import setuptools
 from setuptools.command.build_py import build_py
 
 
@@ -16,4 +16,8 @@ class BuildWithShare(build_py):
             self.copy_file(file, str(share / file))
 
 
-setup(cmdclass={"build_py": BuildWithShare})
+if int(setuptools.__version__.partition(".")[0]) < 61:
+    # It would pass over pyproject.toml, and install an empty package called UNKNOWN.
+    raise SystemExit("avlen_ros needs a newer pip: run `python -m pip install --upgrade pip` first")
+
+setuptools.setup(cmdclass={"build_py": BuildWithShare})

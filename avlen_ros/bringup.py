@@ -186,6 +186,17 @@ class NodePlan(NamedTuple):
     ends_run: bool
     """Whether everything stops when this node does. The agent can do without an oracle."""
 
+    def verdict(self, status: int) -> tuple[bool, str]:
+        """Whether the run ends as this node has, with `status`, and what to tell the user."""
+        # A positive status is a node's own refusal to go on, which it has explained.
+        ends = self.ends_run or status > 0
+        cause = f"was ended by signal {-status}" if status < 0 else f"ended with status {status}"
+        if self.executable == "console":
+            return True, f"the console {cause}. It holds the Stop button, so everything stops"
+        if self.executable == "speaker" and not ends:
+            return False, f"the speaker {cause}. The agent goes on, and gets no answers"
+        return ends, f"{self.executable} {cause}" if status else ""
+
 
 def sim_nodes(options: SimOptions) -> list[NodePlan]:
     files = ["agent.yaml", "sim.yaml"]

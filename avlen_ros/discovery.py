@@ -29,4 +29,5 @@ def patient_replies(environment: Mapping[str, str]) -> dict[str, str]:
     """Variables that make servers wait to discover a client, unless the user has own profiles."""
     if environment.get(_PROFILES) or environment.get(_PROFILES_SINCE_FAST_DDS_3):
         return {}
-    return {_PROFILES: str(share_folder() / "config" / "fastdds_sim.xml")}
+    file = str(share_folder() / "config" / "fastdds_sim.xml")
+    return dict.fromkeys((_PROFILES, _PROFILES_SINCE_FAST_DDS_3), file)

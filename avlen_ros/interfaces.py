@@ -19,10 +19,11 @@ from pathlib import Path
 import numpy as np
 
 from avlen_core.errors import UserError
-from avlen_core.files import cache_folder
+from avlen_core.files import cache_folder, make_folder, replacing
 from avlen_ros.share import share_folder
 
 _DEFINITIONS = ("CMakeLists.txt", "package.xml", "msg/*.msg", "srv/*.srv", "action/*.action")
+_LOADED = ("lib/*.so", "python/**/*.so", "python/**/*.py")
 _INCLUDES_OF_A_BUILD_MACHINE = re.compile(r'"(/[^";]*/include/python3[^";]*);/[^";]*/numpy/[^";]*"')
 
 
@@ -53,13 +54,31 @@ def built(package: str, source: Path) -> Path:
     require_ros()
     cache_home = cache_folder()
     prefix = cache_home / f"{package}-{_fingerprint(source)}"
-    cache_home.mkdir(parents=True, exist_ok=True)
+    if _is_whole(prefix):
+        return prefix
+    make_folder(cache_home)
     with (cache_home / f"{package}.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        if not (prefix / "complete").exists():
+        if not _is_whole(prefix):
             _build(package, source, prefix)
-            (prefix / "complete").touch()
+            with replacing(prefix / "complete") as scratch:
+                scratch.write_bytes(_checksum(prefix))
     return prefix
+
+
+def _is_whole(prefix: Path) -> bool:
+    """A library that is cut short would end the process with SIGBUS."""
+    try:
+        return (prefix / "complete").read_bytes() == _checksum(prefix)
+    except OSError:
+        return False
+
+
+def _checksum(prefix: Path) -> bytes:
+    digest = hashlib.sha256()
+    for file in sorted(x for pattern in _LOADED for x in prefix.glob(pattern)):
+        digest.update(file.name.encode() + file.read_bytes())
+    return digest.hexdigest().encode()
 
 
 def repair_wheels() -> None:
@@ -101,7 +120,10 @@ def _build(package: str, source: Path, prefix: Path) -> None:
     for tool in ("cmake", "make", "c++"):
         if not shutil.which(tool, path=environment["PATH"]):
             raise UserError(f"building the ROS interfaces needs `{tool}`, which is not installed")
-    print(f"Building the {package} interfaces, once, into {prefix}", file=sys.stderr)
+    print(
+        f"Building the {package} interfaces into {prefix}. It takes a minute, once.",
+        file=sys.stderr,
+    )
     shutil.rmtree(prefix, ignore_errors=True)
     prefix.mkdir()
     settings = {

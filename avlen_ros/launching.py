@@ -2,13 +2,22 @@
 
 from __future__ import annotations
 
+import signal
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
-from launch.actions import DeclareLaunchArgument, OpaqueFunction, SetEnvironmentVariable, Shutdown
+from launch.actions import (
+    DeclareLaunchArgument,
+    LogInfo,
+    OpaqueFunction,
+    SetEnvironmentVariable,
+    Shutdown,
+)
 from launch_ros.actions import Node
 
 import launch
+from avlen_core.errors import UserError
 from avlen_ros.bringup import NodePlan, Options
 from avlen_ros.discovery import simulation_variables
 
@@ -28,7 +37,7 @@ def describe_launch(
                     executable=node.executable,
                     arguments=node.arguments,
                     output="screen",
-                    on_exit=Shutdown() if node.ends_run else None,
+                    on_exit=partial(_on_exit, node),
                 )
                 for node in plan(options.from_text(context.launch_configurations))
             ),
@@ -39,3 +48,15 @@ def describe_launch(
         for name, default, description in options.described()
     ]
     return launch.LaunchDescription([*arguments, OpaqueFunction(function=start_nodes)])  # type: ignore[attr-defined]
+
+
+def _on_exit(node: NodePlan, exited: Any, context: Any) -> list[Any]:
+    if context.is_shutdown:
+        return []
+    if exited.returncode == -signal.SIGINT:
+        return [Shutdown()]
+    ends, report = node.verdict(exited.returncode)
+    if ends and report:
+        # Only an exception makes `ros2 launch` exit with a status other than 0.
+        raise UserError(report)
+    return [Shutdown()] if ends else [LogInfo(msg=report)] if report else []

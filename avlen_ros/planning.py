@@ -14,14 +14,15 @@ from dataclasses import asdict
 from avlen_core.errors import UserError
 from avlen_core.terminal import printable
 from avlen_ros.bringup import NodePlan, RobotOptions, SimOptions, robot_nodes, sim_nodes
+from avlen_ros.share import share_folder
 
 
 def plan_in_nodes_python(options: SimOptions | RobotOptions) -> list[NodePlan]:
-    """`sim_nodes` or `robot_nodes`, run by the `python3` that `scripts/node` finds."""
+    """`sim_nodes` or `robot_nodes`, run by the Python that the installed nodes name."""
+    named = share_folder() / "node_python"
+    python = named.read_text() if named.exists() else "python3"
     request = json.dumps({"simulated": isinstance(options, SimOptions), "options": asdict(options)})
-    done = subprocess.run(
-        ["python3", "-m", __name__], input=request, capture_output=True, text=True
-    )
+    done = subprocess.run([python, "-m", __name__], input=request, capture_output=True, text=True)
     if done.returncode:
         raise UserError(done.stderr.strip().rpartition("\n")[2])
     return [NodePlan(*node) for node in json.loads(done.stdout)]
@@ -37,7 +38,7 @@ def _serve() -> None:
     except (UserError, OSError) as error:
         sys.exit(printable(str(error)))
     except ModuleNotFoundError as error:
-        sys.exit(f"{sys.executable} has no {error.name}: activate the environment of avlen_ros")
+        sys.exit(f"{sys.executable} has no {error.name}: build with avlen_ros's scripts/install")
     json.dump(nodes, sys.stdout)
 
 

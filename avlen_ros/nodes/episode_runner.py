@@ -60,6 +60,7 @@ class EpisodeRunner(Node):
         self.create_subscription(Senses, topics.SENSES, self._note_senses, LATCHED)
         self._records: list[Record] = []
         self._searches: list[list[Turn]] = []
+        loop.cleanup.callback(self._keep_results)
 
     async def play_all(self) -> EpisodeRunner | None:
         """Returns the runner, or None if it was stopped."""
@@ -87,11 +88,18 @@ class EpisodeRunner(Node):
                     raise
         return None if loop.stopping else self
 
-    def report(self) -> None:
+    def _keep_results(self) -> None:
+        """Of the episodes that have finished, however the run ends."""
+        if not self._records:
+            return
+        if len(self._records) < self._count:
+            print(f"\nStopped after {len(self._records)} of {self._count} episodes.")
         print(f"\n{score_table(summarise(self._records))}", flush=True)
         if self._results:
             settings = {**self._episodes.settings, "budget": self._budget, **self._senses}
             write_results(Path(self._results), settings, self._records)
+
+    def draw(self) -> None:
         if self._video:
             episodes = map(self._episodes, range(self._count))
             write_video(
@@ -164,4 +172,4 @@ def main() -> None:
         # Drawing takes a while. Exiting by an exception removes the half-written file.
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda received, _: sys.exit(128 + received))
-        runner.report()
+        runner.draw()

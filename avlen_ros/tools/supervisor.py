@@ -40,14 +40,16 @@ def supervise(
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda received, _: signals.append(received))
     with running_children(nodes, output, simulated) as children:
+        running = dict(zip(children, nodes, strict=True))
         while not signals:
-            for node, child in zip(nodes, children, strict=True):
-                status = child.poll()
-                # A positive status is a node's own refusal to start, which it has explained.
-                if status is not None and (node.ends_run or status > 0):
-                    if status < 0:
-                        raise UserError(f"{node.executable} was ended by signal {-status}")
+            for child in [child for child in running if child.poll() is not None]:
+                ends, report = running.pop(child).verdict(status := child.returncode)
+                if ends and (status > 0 or not report):
                     return status
+                if ends:
+                    raise UserError(report)
+                if report:
+                    print(f"avlen: {report}.", file=sys.stderr)
             time.sleep(0.05)
         return 128 + signals[0]
 

@@ -18,7 +18,12 @@ def python(folder, *arguments):
     local = {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"}
     local |= {"ROS_LOCALHOST_ONLY": "1"} if os.environ.get("ROS_DISTRO") == "humble" else {}
     where = {"cwd": folder, "env": os.environ | local}
-    done = subprocess.run(["python3", *arguments], capture_output=True, text=True, **where)
+    done = subprocess.run(
+        [os.environ.get("NODE_PYTHON", "python3"), *arguments],
+        capture_output=True,
+        text=True,
+        **where,
+    )
     assert done.returncode == 0, done.stdout + done.stderr
 
 

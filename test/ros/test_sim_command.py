@@ -50,15 +50,16 @@ def test_a_checkpoint_of_the_paper_preset_drives_an_episode(avlen, paper_run, tm
     assert record.dialogue and [record] == read_results(tmp_path / "plain.json")
 
 
-def test_ctrl_c_leaves_no_process_and_no_traceback():
+def test_ctrl_c_keeps_the_results_and_leaves_no_process_and_no_traceback(tmp_path):
     namespace = fresh_namespace()
-    endless = command(namespace, "--episodes", 999)
+    endless = command(namespace, "--episodes", 999, "--results", tmp_path / "results.json")
     with subprocess.Popen(endless, start_new_session=True, **PIPES) as run:
         first, nodes = run.stdout.readline(), processes_in(namespace)
         os.killpg(run.pid, signal.SIGINT)
         _, errors = run.communicate(timeout=PATIENCE)
     assert first.startswith("Episode 0") and len(nodes) == 4
     assert run.returncode == 130 and "Traceback" not in errors and not processes_in(namespace)
+    assert read_results(tmp_path / "results.json")[0].index == 0
 
 
 def test_a_bad_checkpoint_ends_the_run_with_its_cause(tmp_path):
