@@ -50,7 +50,7 @@ class _CheckedFiles(caching.IndexDataCacheFile):
         return super()._load_data(name) if whole else None
 
 
-def _read_only(locator: type) -> type:
+def _read_only(locator: Any) -> Any:
     """Numba's `locator` of a cache's folder, content with one that only exists."""
     return type(locator.__name__, (locator,), {"ensure_cache_path": _check_folder})
 

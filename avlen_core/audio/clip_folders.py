@@ -18,7 +18,8 @@ def clip_files(folder: Path, most_seconds: float) -> list[Path]:
     """It warns of those that it leaves out, as their owner would think that they are used."""
     if not folder.is_dir():
         raise UserError(f"{folder}: no such folder of sounds")
-    files, left_out = [], []
+    files: list[Path] = []
+    left_out: list[Path] = []
     for path in sorted(path for depth in ("*", "*/*", "*/*/*") for path in folder.glob(depth)):
         parts = path.relative_to(folder).parts
         if path.suffix.lower() in _SUFFIXES and not any(part.startswith(".") for part in parts):

@@ -13,6 +13,7 @@ from avlen_core.types import SAMPLE_RATE, Array
 
 MAX_SECONDS = 600
 _RATES = (1_000, 384_000)
+_MEASURED_BY_SIZE = ("WAV", "WAVEX", "RF64", "W64", "AIFF")
 # It lets whole numbers of 32 bits pass. The square of a sample must still fit a float32.
 _LOUDEST = 1e10
 
@@ -36,8 +37,8 @@ def resample(samples: Array, rate: int) -> Array:
 
 
 def seconds_of(path: Path) -> float:
-    """From the header, if that can be trusted. A file that is too long raises `UserError`."""
-    if header := _trusted_header(path):
+    """Roughly, and quickly where the header has it. It may refuse the file as `read_audio` does."""
+    if header := _plausible_header(path):
         return float(header.duration)
     samples, rate = _decoded(path)
     return samples.shape[1] / rate
@@ -57,20 +58,23 @@ def read_audio(path: Path) -> Array:
     return resample(samples, rate)
 
 
-def _trusted_header(path: Path) -> Any:
-    """None for one that libsndfile cannot read, or whose length may be wrong.
+def _plausible_header(path: Path) -> Any:
+    """None for one that libsndfile cannot read, or whose length is likely wrong.
 
-    A recorder that streams, or is killed, leaves no length or the largest. An MP3's is a guess.
+    A recorder that streams, or is killed, leaves no length or the largest.
     """
     try:
         header = soundfile.info(path)
     except soundfile.LibsndfileError:
         return None
-    return header if 0 < header.duration <= MAX_SECONDS and header.format != "MP3" else None
+    if header.duration > MAX_SECONDS and header.format in _MEASURED_BY_SIZE:
+        raise _too_long(path)
+    return header if 0 < header.duration <= MAX_SECONDS else None
 
 
 def _decoded(path: Path) -> tuple[Array, int]:
-    if _trusted_header(path):
+    # An MP3's length may be a guess from its first frame, at which libsndfile would stop.
+    if (header := _plausible_header(path)) and header.format != "MP3":
         try:
             samples, rate = soundfile.read(path, dtype="float32", always_2d=True)
         except soundfile.LibsndfileError as error:
@@ -78,5 +82,9 @@ def _decoded(path: Path) -> tuple[Array, int]:
         return samples.T, rate
     samples, rate = ffmpeg.decode(path, MAX_SECONDS + 1)
     if samples.shape[1] > MAX_SECONDS * rate:
-        raise UserError(f"{path} is longer than the limit of {MAX_SECONDS} s")
+        raise _too_long(path)
     return samples, rate
+
+
+def _too_long(path: Path) -> UserError:
+    return UserError(f"{path} is longer than the limit of {MAX_SECONDS} s")

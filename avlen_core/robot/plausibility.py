@@ -141,5 +141,5 @@ def _thinned(depth: Array) -> Array:
 def _thinned_camera(camera: Camera) -> Camera:
     stride = _stride(camera.width)
     width, height = (-(-size // stride) for size in (camera.width, camera.height))
-    intrinsics = (x / stride for x in (camera.fx, camera.fy, camera.cx, camera.cy))
-    return Camera(width, height, *intrinsics, camera.mount_height, camera.pitch)
+    fx, fy, cx, cy = (x / stride for x in (camera.fx, camera.fy, camera.cx, camera.cy))
+    return Camera(width, height, fx, fy, cx, cy, camera.mount_height, camera.pitch)
