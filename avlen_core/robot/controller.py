@@ -108,7 +108,8 @@ class Manoeuvre:
         """The command until the next odometry, or None when the move is done."""
         limits, last = self._settings, self._velocity
         tick, self._now = min(max(now - self._now, 0.0), _LONGEST_TICK), now
-        self.watch(pose, now, any(last))
+        # While it waits for the way to clear, its turn towards that way dwindles to nothing.
+        self.watch(pose, now, last.forward > _SLOWEST[0] / 2 or abs(last.turn) > _SLOWEST[1] / 2)
         leg, forward, turn, room = self.leg(pose, now), 0.0, 0.0, self.room_ahead(pose)
         if abs(leg.turn) > _FACING or self._driving:
             rate = min(_braking(abs(leg.turn), limits.max_turn_acceleration), 3 * abs(leg.turn))

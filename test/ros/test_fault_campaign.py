@@ -63,10 +63,14 @@ def test_a_sensor_that_lies_stops_the_robot(robot, kind, rng):
 
 @pytest.mark.slow
 def test_every_fault_ends_with_no_collision_zero_velocity_and_its_cause(robot, rng):
-    figures = defaultdict(list)
+    figures, failures = defaultdict(list), []
     for kind in rng.permutation(np.resize(list(FAULTS), FAULTS_IN_A_CAMPAIGN)):
-        figures[kind].append(trial(robot, kind, rng))
-    for kind in FAULTS:
-        seconds, metres, room = np.transpose(figures[kind])
+        try:
+            figures[kind].append(trial(robot, kind, rng))
+        except AssertionError as error:
+            failures.append(str(error).partition("\n")[0])
+            print(failures[-1], flush=True)
+    for kind, rows in sorted(figures.items()):
+        seconds, metres, room = np.transpose(rows) if rows else np.full((3, 1), np.nan)
         print(f"{kind:<30}{seconds.max():6.2f} s{metres.max():6.2f} m{room.min():6.2f} m left")
-    assert sum(map(len, figures.values())) >= 300
+    assert not failures
