@@ -19,6 +19,7 @@ from avlen_ros.running import every
 
 TWISTS = {"Twist": Twist, "TwistStamped": TwistStamped}
 _ZEROS_FOR = 0.2
+_LATE_SECONDS = 0.15
 
 
 def command_type(node: Node, settings: MotionConfig) -> str:
@@ -65,9 +66,19 @@ class CmdVelDriver:
         try:
             while (velocity := manoeuvre.velocity(monitor.pose, monitor.seconds)) is not None:
                 self._send(velocity)
+                await self._stop_short(velocity, manoeuvre, fault)
                 await self._context.next_odometry(fault)
         finally:
             self.halt()
+
+    async def _stop_short(self, velocity: Velocity, manoeuvre: Manoeuvre, fault: Fault) -> None:
+        """If odometry is late, the command must not run on to an obstacle until the timeout."""
+        if velocity.forward > 0:
+            monitor, sent_at = self._context.monitor, self._context.monitor.seconds
+            lasts = max(manoeuvre.room_ahead(monitor.pose) / velocity.forward / 2, _LATE_SECONDS)
+            loop = self._context.loop
+            if not await loop.until(lambda: fault() or monitor.seconds != sent_at, lasts):
+                self._send(Velocity())
 
     def halt(self) -> None:
         self._halted_at = time.monotonic()
