@@ -17,7 +17,8 @@ UV = [sys.executable, "-m", "uv", "--system-certs"]
 ROS_WHEELS = [x.partition(";")[0] for x in requires("avlen_ros") if x.endswith('== "ros"')]
 # What apt's ros-desktop and ros-dev-tools leave in the system's Python.
 UBUNTUS = {
-    "24.04": "3.12 pip==24.0 setuptools==68.1.2 wheel==0.42.0 packaging==24.0 numpy==1.26.4 "
+    # Its Python is 3.12, for which Matplotlib 3.6 has no wheel.
+    "24.04": "3.11 pip==24.0 setuptools==68.1.2 wheel==0.42.0 packaging==24.0 numpy==1.26.4 "
     "scipy==1.11.4 matplotlib==3.6.3 pillow==10.2.0 pyyaml==6.0.1 coverage==7.4.4 pytest==7.4.4 "
     "pytest-cov==4.1.0 empy==3.3.4 lark==1.1.9 sympy==1.12 typing-extensions==4.10.0",
     "22.04": "3.10 pip==22.0.2 setuptools==59.6.0 wheel==0.37.1 packaging==21.3 numpy==1.21.5 "
