@@ -1,9 +1,9 @@
 """The checks for sensors that lie, on real sensors' data."""
 
+import math
 from collections import Counter
 from itertools import pairwise
 
-import numpy as np
 import pytest
 from kitchen import kitchen_frames
 from test_localiser_figures import draws
@@ -40,6 +40,7 @@ def test_a_real_kitchens_depth_is_doubted_only_when_it_is_frozen(data_sets):
             for picture, pose in ((before.depth, start), (depth, end), (depth, end)):
                 watch.is_new(picture, camera, pose)
             found[name] += watch.frozen
-        found["moved"] += int(np.hypot(*end.relative_to(start)[:2]) > 0.12)
+        x, y, yaw = end.relative_to(start)
+        found["moved"] += math.hypot(x, y) > 0.12 or abs(yaw) > 0.3
     print(dict(found))
     assert not found["true"] and found["frozen"] >= 0.9 * found["moved"] > 0
