@@ -18,7 +18,7 @@ from tqdm import tqdm
 
 from avlen_core.agent.language.speaker_oracle import SpeakerOracle
 from avlen_core.config import ConfigT
-from avlen_core.errors import UserError
+from avlen_core.errors import UserError, WriteFailed
 from avlen_core.files import make_folder, replacing
 from avlen_core.sim.seeds import Stream, generator
 from avlen_core.train.engine.config import OptimizerConfig, StageConfig
@@ -155,6 +155,14 @@ class Trainer:
                 self._averages[name] = smoothing * before + (1 - smoothing) * value
         self._bar.set_postfix(self._averages, refresh=False)
         self._bar.update(min(spent, self.job.budget - self._bar.n))
+        try:
+            self._store()
+        except WriteFailed:
+            # The message needs a line of its own.
+            self._bar.close()
+            raise
+
+    def _store(self) -> None:
         if self._curves and self.done - self._plotted >= self.job.budget / _CURVE_POINTS:
             self._plotted = self.done
             self._curves.add(self.done, self._averages)
@@ -163,8 +171,8 @@ class Trainer:
 
     def close(self) -> None:
         self.job.workers.share(self.network)
-        self._save()
         self._bar.close()
+        self._save()
 
     def _save(self) -> None:
         if not self.job.workers.is_leader or self.done == self._saved:
