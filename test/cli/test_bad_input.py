@@ -55,7 +55,7 @@ def test_a_recording_past_the_limits(refusal, tmp_path, gain, rate, cause):
 
 def test_a_folder_of_sounds_names_what_it_leaves_out(refusal, tmp_path, caplog, monkeypatch):
     (tmp_path / "dog").mkdir()
-    (tmp_path / "dog" / "memo.m4a").touch()
+    (tmp_path / "memo.m4a").touch()
     assert "memo.m4a does not count" in refusal("eval", "--sounds", tmp_path)
     soundfile.write(tmp_path / "dog" / "bark.wav", NOISE, 16000)
     assert sounds.RecordedSounds(tmp_path).categories == ("pet",) and "memo.m4a" in caplog.text

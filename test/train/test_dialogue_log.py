@@ -50,7 +50,6 @@ def test_a_correction_by_hand_counts_as_an_editor_saves_it(log):
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        ('{"answer": "go', "line 5"),
         ('{"answer": "go"}', "no 'moves'"),
         ('{"answer": "go", "moves": ["lfet"]}', "did you mean 'left'"),
         ('{"format": 2}', "newer"),

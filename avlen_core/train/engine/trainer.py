@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 import math
 import pickle
 import time
@@ -181,8 +180,9 @@ class Trainer:
         self.job.publish()
         make_folder(self.job.state_file.parent)
         parts = {"network": self.network.state_dict(), "optimiser": self._optimiser.state_dict()}
-        # PyTorch's own writer would not say why it failed.
-        torch.save({**parts, "done": self.done, "format": STATE_FORMAT}, state := io.BytesIO())
         with replacing(self.job.state_file) as scratch:
-            scratch.write_bytes(state.getbuffer())
+            try:
+                torch.save({**parts, "done": self.done, "format": STATE_FORMAT}, scratch)
+            except RuntimeError:  # PyTorch's writer does not say why it failed.
+                raise OSError("is the disk full?") from None
         self._saved_at, self._saved = time.monotonic(), self.done
