@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
@@ -36,12 +37,13 @@ class DriverContext:
     monitor: ObstacleMonitor
     """Has the latest `pose`, and its stamp as `seconds`."""
 
-    async def next_odometry(self, fault: Fault) -> None:
-        """Wait for a newer pose. Raises `Halted` as soon as there is a fault."""
+    async def next_odometry(self, fault: Fault, seconds: float = math.inf) -> bool:
+        """Whether a newer pose comes within `seconds`. Raises `Halted` at once on a fault."""
         due = self.monitor.seconds + _BETWEEN_COMMANDS
-        await self.loop.until(lambda: fault() or self.monitor.seconds >= due)
+        came = await self.loop.until(lambda: fault() or self.monitor.seconds >= due, seconds)
         if reason := fault():
             raise Halted(reason)
+        return came
 
 
 class Driver(Protocol):

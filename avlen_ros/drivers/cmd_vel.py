@@ -66,19 +66,16 @@ class CmdVelDriver:
         try:
             while (velocity := manoeuvre.velocity(monitor.pose, monitor.seconds)) is not None:
                 self._send(velocity)
-                await self._stop_short(velocity, manoeuvre, fault)
-                await self._context.next_odometry(fault)
+                # If odometry is late, the command must not run on to an obstacle until the timeout.
+                lasts = math.inf
+                if velocity.forward > 0:
+                    half_way = manoeuvre.room_ahead(monitor.pose) / velocity.forward / 2
+                    lasts = max(half_way, _LATE_SECONDS)
+                if not await self._context.next_odometry(fault, lasts):
+                    self._send(Velocity())
+                    await self._context.next_odometry(fault)
         finally:
             self.halt()
-
-    async def _stop_short(self, velocity: Velocity, manoeuvre: Manoeuvre, fault: Fault) -> None:
-        """If odometry is late, the command must not run on to an obstacle until the timeout."""
-        if velocity.forward > 0:
-            monitor, sent_at = self._context.monitor, self._context.monitor.seconds
-            lasts = max(manoeuvre.room_ahead(monitor.pose) / velocity.forward / 2, _LATE_SECONDS)
-            loop = self._context.loop
-            if not await loop.until(lambda: fault() or monitor.seconds != sent_at, lasts):
-                self._send(Velocity())
 
     def halt(self) -> None:
         self._halted_at = time.monotonic()
