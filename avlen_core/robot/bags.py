@@ -87,12 +87,12 @@ class Bag:
         if not path.exists():
             raise UserError(f"{path}: no such bag")
         self.path = path
-        self._scratch = Path(tempfile.mkdtemp(prefix="avlen_bag_"))
-        weakref.finalize(self, shutil.rmtree, self._scratch)
+        scratch = Path(tempfile.mkdtemp(prefix="avlen_bag_"))
+        weakref.finalize(self, shutil.rmtree, scratch)
         self.types: dict[str, str] = {}
         """Of each topic that has messages."""
         spans = {}
-        for file in storage_files(path, self._scratch):
+        for file in storage_files(path, scratch):
             with self._open(file, known_types()) as reader:
                 self.types |= {c.topic: c.msgtype for c in reader.connections if c.msgcount}
                 spans[file] = reader.start_time, max(reader.duration, 0)

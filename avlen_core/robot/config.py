@@ -221,7 +221,7 @@ def _keys_of(file: Path) -> dict[str, Any]:
                 raise UserError(f"{file} gives {key} two values, and the nodes share one")
             keys[key] = value
     keys |= named
-    if "use_sim_time" in keys and keys.pop("use_sim_time"):
+    if keys.pop("use_sim_time", False):
         raise UserError(f"{file}: use_sim_time is not of the robot, so pass it as an argument")
     return keys
 

@@ -40,13 +40,8 @@ class ObstacleMonitor:
         return self._track[-1][0]
 
     @property
-    def has_looked(self) -> bool:
-        """Whether the local map holds something of each sensor."""
-        return not self.unseen
-
-    @property
     def unseen(self) -> list[str]:
-        """The topics of which it holds nothing."""
+        """The topics of which the local map holds nothing."""
         roles = (role for role, seconds in self._used_at.items() if seconds == -math.inf)
         return [self._streams[role].topic for role in roles if role in self._streams]
 

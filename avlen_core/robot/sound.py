@@ -157,9 +157,10 @@ class SoundBuffer:
         self._chunks.append((seconds, data))
         self._kept, self._received = self._kept + len(data), self._received + len(data)
         self._ends.append(self._received)
+        needed = self._needed
         while len(self._chunks) > 1:
             arrived, oldest = self._chunks[0]
-            if self._kept - len(oldest) < self._needed and seconds - arrived < _KEPT_SECONDS:
+            if self._kept - len(oldest) < needed and seconds - arrived < _KEPT_SECONDS:
                 break
             self._kept -= len(self._chunks.popleft()[1])
 

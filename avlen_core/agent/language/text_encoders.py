@@ -69,11 +69,11 @@ def load_text_encoder(name: str, device: torch.device) -> TextEncoder:
 def _default_folder() -> Path:
     from huggingface_hub import try_to_load_from_cache
 
-    # A robot with no network may have only the copy that an earlier release cached.
-    earlier = try_to_load_from_cache(DEFAULT_TEXT_ENCODER, "model.safetensors")
     try:
         return TEXT_ENCODER.path()
     except ModelUnavailable as error:
+        # A robot with no network may have only the copy that an earlier release cached.
+        earlier = try_to_load_from_cache(DEFAULT_TEXT_ENCODER, "model.safetensors")
         if isinstance(earlier, str):
             return Path(earlier).parent
         raise ModelUnavailable(f"{error}. Or {_by_hand(DEFAULT_TEXT_ENCODER)}") from None

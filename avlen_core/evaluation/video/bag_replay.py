@@ -73,7 +73,7 @@ class BagReplay:
             audio = observation.audio
             if hearing == "hears a sound":
                 self._wiring[wiring_fault(audio, rig.ears.spacing)] += 1
-            if hearing != "hears a sound":
+            else:
                 audio = np.zeros_like(audio)
             self._belief = belief = self._agent.watch(observation._replace(audio=audio))
             self._seconds, self._audible = self._seconds + 1, self._audible + bool(audio.any())
