@@ -149,7 +149,7 @@ class MapMemory(Memory):
 
     @property
     def obstacles(self) -> Array:
-        return np.r_[self.map.obstacles.centres[self.map.solid], self.map.known_walls]
+        return np.r_[self.map.obstacle_points[self.map.solid], self.map.known_walls]
 
     def reopened_grid(self, centred: bool = False) -> EgoGrid:
         """`ego_grid.reopened`. If `centred` on the seen floor, it holds the far rooms too."""

@@ -132,15 +132,15 @@ def _nearest_index(metres: float) -> int:
     return min(max(round(float(metres)) + RADIUS, 0), SIDE - 1)
 
 
-def _cells(metric_map: MetricMap) -> tuple[Array, Array, float]:
-    """The keys, strengths and size of the obstacles' cells, with those of the known walls."""
+def _cells(metric_map: MetricMap) -> tuple[Array, Array]:
+    """The (N, 2) points and the strengths of the obstacles' cells, and of the known walls."""
     obstacles = metric_map.obstacles
     # A view's layout would depend on its length, and Numba compiles for each layout.
-    keys, strengths = obstacles.keys, obstacles.rows[:, STRENGTH].copy()
+    points, strengths = metric_map.obstacle_points, obstacles.rows[:, STRENGTH].copy()
     if len(walls := metric_map.known_walls):
-        keys = np.r_[np.round(walls / obstacles.size).astype("i4"), keys[: len(strengths)]]
+        points = np.r_[walls, points]
         strengths = np.r_[np.full(len(walls), _CLOSING_STRENGTH, "f4"), strengths]
-    return keys, strengths, obstacles.size
+    return points, strengths
 
 
 def _closed(metric_map: MetricMap, pose: Array, sidesteps: bool) -> Array:
@@ -154,7 +154,7 @@ def _closed(metric_map: MetricMap, pose: Array, sidesteps: bool) -> Array:
 
 @_kernel
 def _free_floor(
-    keys: Array, strengths: Array, cell: float, pose: Array, ignored_from: float, per_metre: int
+    points: Array, strengths: Array, pose: Array, ignored_from: float, per_metre: int
 ) -> Array:
     """Where the robot's centre can be, among the obstacles weaker than `ignored_from`."""
     size, reach = SIDE * per_metre, _ROOM_TO_PASS * per_metre
@@ -163,7 +163,7 @@ def _free_floor(
     for row in range(len(strengths)):
         if not 0 < strengths[row] < ignored_from:
             continue
-        dx, dy = keys[row, 0] * cell - pose[0], keys[row, 1] * cell - pose[1]
+        dx, dy = points[row, 0] - pose[0], points[row, 1] - pose[1]
         a = (cos * dx + sin * dy) * per_metre + size // 2
         b = (cos * dy - sin * dx) * per_metre + size // 2
         for i in range(max(math.ceil(a - reach), 0), min(math.floor(a + reach) + 1, size)):
@@ -175,13 +175,13 @@ def _free_floor(
 
 @_kernel
 def _closed_steps(
-    keys: Array, strengths: Array, cell: float, pose: Array, weakest: float, half_width: float
+    points: Array, strengths: Array, pose: Array, weakest: float, half_width: float
 ) -> Array:
     """`EgoGrid.closed`, by the obstacles on the line of each step that are not below `weakest`."""
     closed = np.zeros((2, SIDE, SIDE), np.float32)
     cos, sin = math.cos(pose[2]), math.sin(pose[2])
     for row in range(len(strengths)):
-        dx, dy = keys[row, 0] * cell - pose[0], keys[row, 1] * cell - pose[1]
+        dx, dy = points[row, 0] - pose[0], points[row, 1] - pose[1]
         a, b = cos * dx + sin * dy + RADIUS, cos * dy - sin * dx + RADIUS
         if not (0 < a < SIDE - 1 and 0 < b < SIDE - 1) or strengths[row] < weakest:
             continue

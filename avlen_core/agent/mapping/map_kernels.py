@@ -23,6 +23,8 @@ WRAP = 512
 
 # Columns of `obstacles`. The strength counts the pixels that hit the cell.
 STRENGTH, HEIGHT, IS_WALL = range(3)
+# Off the grid: where its surface is, from the cell's centre, and the depth that it was seen at.
+OFFSET_X, OFFSET_Y, SEEN_FROM = range(3, 6)
 # Columns of `things`. One vote for each landmark follows from VOTES on.
 PIXELS, LAST_SEEN, THING_HEIGHT, X0, Y0, X1, Y1, VOTES = range(8)
 
@@ -34,6 +36,8 @@ _MAX_SEEN_STRENGTH = 8
 _MIN_OBSTACLE_HEIGHT, _MAX_OBSTACLE_HEIGHT = 0.13, 1.75
 # An error of pitch lifts the floor by this much for each metre of depth.
 _FLOOR_TOLERANCE_PER_METRE = 0.015
+# Wheels catch on low things too, which show from close by.
+_MIN_EXACT_HEIGHT, _EXACT_TOLERANCE_PER_METRE = 0.05, 0.025
 _OBSTACLE_RANGE = 7.5
 _PLANARITY_TOLERANCE = 0.012
 _MAX_GAP_TO_FILL = 1.5
@@ -42,7 +46,8 @@ _MIN_WALL_PROBABILITY = 0.8
 _MIN_CLEARING_RANGE, _MAX_CLEARING_RANGE = 0.3, 4.5
 _CLEARING_HALF_WIDTH = 0.08
 _CLEARING_MARGIN = 0.25
-_LEAST_MARGIN, _MARGIN_PER_SQUARE_METRE = 0.09, 0.008
+_LEAST_MARGIN, _MARGIN_PER_SQUARE_METRE = 0.06, 0.006
+_CLOSE_LOOK, _FARTHER_LOOK = 2.5, 1.0
 
 _SEEN_RAY_STEP, _SEEN_RAY_MARGIN = 0.3, 0.1
 
@@ -105,46 +110,63 @@ def values_at(cells: SparseGrid, points: Array) -> Array:
 
 @_kernel
 def clear_obstacles(
-    obstacles: SparseGrid, depth: Array, pose: Array, optics: Array, max_depth: float, thins: bool
+    obstacles: SparseGrid, depth: Array, pose: Array, optics: Array, max_depth: float, exact: bool
 ) -> None:
     """Forget obstacles that the camera now sees through: noise, drift, or a person who left.
 
-    With `thins`, a close look also takes back the thickness that noisy looks from afar gave a wall.
+    If they are `exact`, a ray on either side is enough. A chair's leg fits between two rays, so
+    that look must not be from much farther than the one that found it.
     """
     fx, fy, cx, cy, mount_height, pitch = optics
     cos, sin, level, down = math.cos(pose[2]), math.sin(pose[2]), math.cos(pitch), math.sin(pitch)
     keys, values = obstacles.keys, obstacles.values
     for row in range(min(obstacles.made[0], len(keys))):
         dx, dy = keys[row, 0] * obstacles.size - pose[0], keys[row, 1] * obstacles.size - pose[1]
+        dx, dy = dx + values[row, OFFSET_X], dy + values[row, OFFSET_Y]
         forward, up = cos * dx + sin * dy, values[row, HEIGHT] - mount_height
         along = level * forward - down * up
         in_range = _MIN_CLEARING_RANGE < along < _MAX_CLEARING_RANGE
         if not (in_range and 0 < values[row, STRENGTH] < BUMPED):
             continue
-        column = round(cx - fx * (cos * dy - sin * dx) / along)
+        across = cx - fx * (cos * dy - sin * dx) / along
         line = round(cy - fy * (down * forward + level * up) / along)
         spread = 1 + int(_CLEARING_HALF_WIDTH * fx / along)
-        if spread <= column < depth.shape[1] - spread and 1 <= line < depth.shape[0] - 1:
+        first, last, margin = round(across) - spread, round(across) + spread, _CLEARING_MARGIN
+        if exact and along < max(_CLOSE_LOOK, values[row, SEEN_FROM] + _FARTHER_LOOK):
+            first, last = math.floor(across - 0.25), math.ceil(across + 0.25)
+            margin = _LEAST_MARGIN + _MARGIN_PER_SQUARE_METRE * along**2
+        if first >= 0 and last < depth.shape[1] and 1 <= line < depth.shape[0] - 1:
             nearest = max_depth
             for v in range(line - 1, line + 2):
-                for u in range(column - spread, column + spread + 1):
+                for u in range(first, last + 1):
                     if depth[v, u] > 0:
                         nearest = min(nearest, depth[v, u])
-            margin = _LEAST_MARGIN + _MARGIN_PER_SQUARE_METRE * along**2
-            if along + (margin if thins else _CLEARING_MARGIN) < nearest < max_depth:
+            if along + margin < nearest < max_depth:
                 values[row, STRENGTH] = values[row, IS_WALL] = 0
 
 
 @_kernel
 def add_obstacles(
-    obstacles: SparseGrid, x: Array, y: Array, height: Array, depth: Array, labels: Array, wall: int
+    obstacles: SparseGrid,
+    x: Array,
+    y: Array,
+    height: Array,
+    depth: Array,
+    labels: Array,
+    wall: int,
+    exact: bool,
 ) -> None:
-    """Strengthen the cell under each pixel that is at a robot's height. `wall` is that label."""
+    """Strengthen the cell under each pixel that is at a robot's height. `wall` is that label.
+
+    An `exact` cell also keeps the point of its nearest look.
+    """
     values, width = obstacles.values, depth.shape[1]
     for v in range(len(depth)):
         for u in range(width):
             d = depth[v, u]
             lowest = _MIN_OBSTACLE_HEIGHT + _FLOOR_TOLERANCE_PER_METRE * d
+            if exact:
+                lowest = _MIN_EXACT_HEIGHT + _EXACT_TOLERANCE_PER_METRE * d
             if not (0 < d < _OBSTACLE_RANGE and lowest < height[v, u] < _MAX_OBSTACLE_HEIGHT):
                 continue
             # A wall seen edge-on leaves gaps between pixels. On a plane, 1 / depth is linear.
@@ -162,6 +184,10 @@ def add_obstacles(
                 row = row_at(obstacles, px, py, True)
                 strength = values[row, STRENGTH]
                 values[row, STRENGTH] = max(strength, min(strength + 1, _MAX_SEEN_STRENGTH))
+                if exact and (strength == 0 or d < max(_CLOSE_LOOK, values[row, SEEN_FROM])):
+                    values[row, OFFSET_X] = px - obstacles.keys[row, 0] * obstacles.size
+                    values[row, OFFSET_Y] = py - obstacles.keys[row, 1] * obstacles.size
+                    values[row, SEEN_FROM] = d
                 values[row, HEIGHT] = height[v, u]
                 if labels[v // 2, u // 2, wall] > _MIN_WALL_PROBABILITY:
                     values[row, IS_WALL] = 1

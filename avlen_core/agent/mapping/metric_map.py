@@ -10,10 +10,14 @@ from functools import lru_cache
 import numpy as np
 
 from avlen_core.agent.mapping import map_kernels
+from avlen_core.agent.mapping.depth_filter import denoised
 from avlen_core.agent.mapping.map_kernels import (
     BUMPED,
     LAST_SEEN,
+    OFFSET_X,
+    OFFSET_Y,
     PIXELS,
+    SEEN_FROM,
     STRENGTH,
     VOTES,
     X0,
@@ -42,7 +46,7 @@ def _optics(camera: Camera) -> Array:
 
 class MetricMap:
     def __init__(self) -> None:
-        self.obstacles = SparseGrid.empty(size=0.125, capacity=16_384, columns=3)
+        self.obstacles = SparseGrid.empty(size=0.125, capacity=16_384, columns=SEEN_FROM + 1)
         self.seen = SparseGrid.empty(size=0.5, capacity=8_192, columns=1)
         """How well each place was seen: 1 from close by, 0 from the limit of depth."""
         self.things = SparseGrid.empty(size=0.25, capacity=4_096, columns=VOTES + len(LANDMARKS))
@@ -56,13 +60,14 @@ class MetricMap:
         """A robot that is `off_grid` needs the width of a passage, and not only which are open."""
         self.views += 1
         pose = pose.then(camera.offset)
-        _, depth, (forward, left, height) = view.picture
+        picture = denoised(view.picture, camera) if off_grid else view.picture
+        _, depth, (forward, left, height) = picture
         x, y = pose.to_world(forward, left)
         eye, pixels = np.array(pose), (x, y, height, depth)
         map_kernels.clear_obstacles(
             self.obstacles, depth, eye, _optics(camera), MAX_DEPTH, off_grid
         )
-        map_kernels.add_obstacles(self.obstacles, *pixels, view.labels, WALL)
+        map_kernels.add_obstacles(self.obstacles, *pixels, view.labels, WALL, off_grid)
         map_kernels.add_seen(self.seen, *pixels, eye, MAX_DEPTH)
         map_kernels.add_things(
             self.things, *pixels, view.labels, (WALL, FLOOR), MAX_DEPTH, self.views
@@ -105,6 +110,11 @@ class MetricMap:
     def solid(self) -> Array:
         """For each row of `obstacles`, whether it is to be believed."""
         return self.obstacles.rows[:, STRENGTH] >= _MIN_SOLID_STRENGTH
+
+    @property
+    def obstacle_points(self) -> Array:
+        """(rows of `obstacles`, 2). On the grid they are the cells' centres."""
+        return self.obstacles.centres + self.obstacles.rows[:, OFFSET_X : OFFSET_Y + 1]
 
     def floor_plan(self) -> FloorPlan:
         size, solid = self.obstacles.size, self.solid
