@@ -24,7 +24,7 @@ _DRIVES_WITHIN = math.radians(25)
 _CURVES_WITHIN, _ROOM_FOR_A_CURVE = math.radians(100), 0.5
 _REACHED, _SAME_TARGET = 0.75, 0.3
 _PATIENCE_SECONDS = 0.8
-_FRUITLESS_SECONDS = 2.5
+_FRUITLESS_SECONDS, _FRUITLESS_METRES = 2.5, 1.3
 _LONGEST_TICK = 0.2
 _SLOWEST = (0.03, 0.1)
 _STIRRED = (0.003, 0.005)
@@ -192,13 +192,14 @@ class WaypointFollower(Manoeuvre):
 
     def __init__(self, controller: Controller, waypoint: Waypoint, pose: Pose, now: float) -> None:
         super().__init__(controller, pose, pose.yaw, True, now)
-        self._pose = pose
+        self._pose, self._least_gap, self._neared_at = pose, math.inf, now
         self.retarget(waypoint, now)
 
     def retarget(self, waypoint: Waypoint, now: float) -> None:
         # Goals for one place, however often they come, must not keep it from giving up.
         if not self._driving or math.dist(waypoint.pose[:2], self.target[:2]) > _SAME_TARGET:
-            self._hopeful_at = self._advanced_at = now
+            self._hopeful_at = self._advanced_at = self._neared_at = now
+            self._least_gap = math.inf
         self.target, self._people = waypoint
         self._leeway, self._driving = Leeway(self._pose, self.target), True
         self._plan, self._planned_at = None, -math.inf
@@ -213,7 +214,13 @@ class WaypointFollower(Manoeuvre):
         super().watch(pose, now, commanded)
 
     def leg(self, pose: Pose, now: float) -> Leg:
-        self._pose = pose
+        self._pose, limits = pose, self._settings
+        patience = math.pi / limits.max_turn_rate + _FRUITLESS_METRES / limits.max_speed
+        if (gap := math.dist(pose[:2], self.target[:2])) < self._least_gap - _ARRIVED:
+            self._least_gap, self._neared_at = gap, now
+        elif now - self._neared_at > patience:
+            # It wavers between two ways, or is on a detour that the agent should know of.
+            self.give_up_driving()
         return super().leg(pose, now)
 
     def _share_of_speed(self, pose: Pose, leg: Leg, room: float) -> float:
