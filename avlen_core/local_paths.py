@@ -44,7 +44,7 @@ class Window:
         """
         frame, shape = self._frame, self.forward.shape
         local = np.stack(frame.to_local(*points.T), axis=1) / CELL + self._centre
-        clearance = _clearance(local, *shape, radius + _COMFORT) - radius
+        clearance = cells_to_nearest(local, *shape, (radius + _COMFORT) / CELL) * CELL - radius
         here = np.round(np.divide(frame.to_local(now.x, now.y), CELL) + self._centre).astype(int)
         i, j = here.clip(0, np.subtract(shape, 1)).tolist()
         ends = np.where(clearance >= MARGIN, misses, np.inf)
@@ -77,15 +77,15 @@ class Leeway:
 
 
 @_kernel
-def _clearance(points: Array, rows: int, columns: int, most: float) -> Array:
-    """Metres from each cell to the nearest of (N, 2) points in cells, up to `most` metres."""
-    squares = np.full((rows, columns), (most / CELL) ** 2)
-    reach = math.ceil(most / CELL)
+def cells_to_nearest(points: Array, rows: int, columns: int, most: float) -> Array:
+    """From each cell to the nearest of (N, 2) points, up to `most`. All are measured in cells."""
+    squares = np.full((rows, columns), most**2)
+    reach = math.ceil(most)
     for a, b in points:
         for i in range(max(round(a) - reach, 0), min(round(a) + reach + 1, rows)):
             for j in range(max(round(b) - reach, 0), min(round(b) + reach + 1, columns)):
                 squares[i, j] = min(squares[i, j], (i - a) ** 2 + (j - b) ** 2)
-    return np.sqrt(squares) * CELL
+    return np.sqrt(squares)
 
 
 @_kernel
