@@ -19,5 +19,6 @@ ARRAY_SIZES = (2, 8)
 ARRAY_WIDTHS = (0.02, 0.45)
 """Metres between the two microphones of an array that are farthest apart."""
 PACES = ("steps", "smooth")
+PLANNERS = ("recovery", "explore")
 WORKER_TIMEOUT = 600
 """Seconds that a training worker waits for another, by default."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from avlen_core.choices import PACES
+from avlen_core.choices import PACES, PLANNERS
 from avlen_core.errors import UserError, unknown_name
 from avlen_core.seams import WORLD, is_factory
 
@@ -176,6 +176,9 @@ class MotionOptions:
     config: str = option("", "For continuous: a robot's YAML file, to simulate that robot", "FILE")
     pace: str = option("", "For continuous: steps, or smooth. By default the config's", "NAME")
     known_map: bool = option(False, "For continuous: the agent has the building's walls")
+    planner: str = option(
+        "", "For the smooth pace: recovery, or explore. By default the config's", "NAME"
+    )
 
     def __post_init__(self) -> None:
         _paths_as_text(self)
@@ -191,11 +194,13 @@ class MotionOptions:
         ):
             if getattr(self, name) not in known:
                 raise unknown_name(name, getattr(self, name), known)
-        if self.pace not in ("", *PACES):
-            raise unknown_name("pace", self.pace, PACES)
+        for name, choices in (("pace", PACES), ("planner", PLANNERS)):
+            if getattr(self, name) not in ("", *choices):
+                raise unknown_name(name, getattr(self, name), choices)
         for name, stated in (
             ("a robot's config", self.config),
             ("a pace", self.pace),
+            ("a planner", self.planner),
             ("a known map", self.known_map),
         ):
             if stated and not self.continuous:

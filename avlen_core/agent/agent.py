@@ -14,7 +14,7 @@ from avlen_core.agent.belief import Belief
 from avlen_core.agent.checkpoint import Checkpoint
 from avlen_core.agent.conversation import Conversation, Outlook, Response, Said, Source
 from avlen_core.agent.dialogue.questions import Inquiry
-from avlen_core.agent.hierarchy import Hierarchy, Move, Question
+from avlen_core.agent.hierarchy import Hierarchy, Move, Planner, Question
 from avlen_core.agent.language.goals import name_in
 from avlen_core.agent.mapping import FloorPlan
 from avlen_core.agent.mapping.known_map import KnownMap
@@ -260,17 +260,19 @@ class Agent:
         self._loudest.add(audio, self.bearing is not None)
 
     @torch.no_grad()
-    def decide(self, odometry: Pose, deferred: Collection[Action] = ()) -> Move | Question | None:
+    def decide(
+        self, odometry: Pose, deferred: Collection[Action] = (), planner: Planner | None = None
+    ) -> Move | Question | None:
         """The step from `odometry`, which may be ahead of the robot.
 
         If any moves are `deferred`, it gives None for those of πg, and for a question. Call it
-        again when the robot is there.
+        again when the robot is there. A `Pilot` passes its `planner`.
         """
         search = self._search
         if self._hierarchy.held is None:
             self.model.stand(search, self._own(odometry), again=self._stood_at == search.step)
             self._stood_at = search.step
-        return self._hierarchy.step(odometry, self.dialogue, deferred)
+        return self._hierarchy.step(odometry, self.dialogue, deferred, planner)
 
     def localise(self, odometry_in_map: Pose) -> None:
         """Where the odometry's frame is in the `known_map`'s: TF's transform from map to odom."""

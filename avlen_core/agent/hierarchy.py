@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from avlen_core.agent.dialogue.questions import Inquiry
 from avlen_core.agent.model import Model, PolicyOutput
 from avlen_core.agent.options import Option
 from avlen_core.agent.search import Search
-from avlen_core.agent.triggers import TriggerFactory
+from avlen_core.agent.triggers import TriggerFactory, TriggerInput
 from avlen_core.types import Action, Pose
 
 
@@ -30,6 +30,19 @@ class Question(NamedTuple):
 
     text: str
     belief: Belief
+
+
+class Planner(Protocol):
+    """It may overrule πg and πq, but never an answer or a fixed trigger."""
+
+    def steer(self, action: Action) -> Action | None:
+        """A move in place of πg's `action`. None leaves the step to πg."""
+
+    def asks(self, moment: TriggerInput, proposed: bool) -> bool:
+        """Whether to ask now, given whether πq has `proposed` to."""
+
+    def believes_arrival(self) -> bool:
+        """Whether an answer that says to stop here may well be right."""
 
 
 class Hierarchy:
@@ -53,7 +66,11 @@ class Hierarchy:
         self.last = Move(Action.FORWARD, Option.AUDIO_GOAL, Belief.empty())
 
     def step(
-        self, odometry: Pose, dialogue: bool, deferred: Collection[Action] = ()
+        self,
+        odometry: Pose,
+        dialogue: bool,
+        deferred: Collection[Action] = (),
+        planner: Planner | None = None,
     ) -> Move | Question | None:
         """See `Agent.dialogue` and `Agent.decide`."""
         model, search, conversation = self._model, self._search, self._conversation
@@ -64,12 +81,12 @@ class Hierarchy:
             belief = model.belief(search, output, odometry)
             action = model.draw(output.logits, self._rng)
             if answered is None:
-                action = conversation.dialogue.steer(action, dialogue)
+                action = self._steered(action, dialogue, planner)
             held, conversation.shifted = Move(action, Option.AUDIO_GOAL, belief), False
             if answered is None and action in deferred:
                 return None
             may_ask = answered is None and search.may_ask
-            if may_ask and (asked := self._inquiry(output, held, dialogue)):
+            if may_ask and (asked := self._inquiry(output, held, dialogue, planner)):
                 self._wants_to_ask = bool(deferred)
                 if deferred:
                     return None
@@ -77,14 +94,26 @@ class Hierarchy:
                 self.held, conversation.inquiry = held, asked
                 words = conversation.dialogue.wording(belief, asked) if dialogue else ""
                 return Question(words or belief.question, belief)
-        if answered == Action.STOP != held.action and not conversation.accepts_stop():
-            answered = None
+        if answered == Action.STOP != held.action:
+            believed = (planner and planner.believes_arrival()) or conversation.accepts_stop()
+            answered = answered if believed else None
         self.last = held if answered is None else Move(answered, Option.LANGUAGE, held.belief)
         search.memory.note_action(self.last.action)
         self._wants_to_ask = False
         return self.last
 
-    def _inquiry(self, output: PolicyOutput, move: Move, dialogue: bool) -> Inquiry | None:
+    def _steered(self, action: Action, dialogue: bool, planner: Planner | None) -> Action:
+        planned = planner.steer(action) if planner else None
+        if planned is None:
+            return self._conversation.dialogue.steer(action, dialogue)
+        if planned == Action.STOP:
+            # A person may have said that this is not the place.
+            return self._conversation.dialogue.steer(planned, explores=False)
+        return planned
+
+    def _inquiry(
+        self, output: PolicyOutput, move: Move, dialogue: bool, planner: Planner | None
+    ) -> Inquiry | None:
         moment = self._search.trigger_input(output.logits, move.action)
         if self._wants_to_ask:
             proposed = True
@@ -95,6 +124,8 @@ class Hierarchy:
         else:
             inputs = self._model.asker_inputs(self._search, output, moment)
             proposed = self._model.wants_to_ask(inputs, self._trigger_rng, self._search.tuned)
+            if planner and not dialogue:
+                proposed = planner.asks(moment, proposed)
             proposed &= self._conversation.dialogue.worth_asking
         if dialogue:
             return self._conversation.dialogue.choose(moment, proposed, not self._fixed_trigger)

@@ -1,7 +1,8 @@
 """The smooth pace: the policies take their steps on the map, ahead of the robot that follows.
 
 Their last step is the robot's waypoint. They may run far ahead over floor that has been seen. They
-wait for the robot where it would see something new, and before a question or a stop.
+wait for the robot where it would see something new, and before a question or a stop. The steps of
+the `GlobalPlanner` are from the robot itself, along a path.
 """
 
 from __future__ import annotations
@@ -12,13 +13,16 @@ from collections.abc import Sequence
 import numpy as np
 
 from avlen_core.agent.agent import Agent, Move, Question
+from avlen_core.agent.default.global_planner import GlobalPlanner, Leg
 from avlen_core.agent.default.memory import MapMemory
-from avlen_core.agent.default.seen_things import thing_beside, things_named
+from avlen_core.agent.default.seen_things import things_named
 from avlen_core.agent.listening import Listening, pose_when_heard
 from avlen_core.agent.mapping.ego_grid import FORWARD, LEFT, EgoGrid
+from avlen_core.agent.mapping.heading_drift import HeadingDrift
 from avlen_core.agent.mapping.sparse_grid import one_to_a_cell
 from avlen_core.agent.options import Option
-from avlen_core.errors import UserError
+from avlen_core.choices import PLANNERS
+from avlen_core.errors import UserError, unknown_name
 from avlen_core.local_paths import Leeway
 from avlen_core.types import MOVES, Action, Array, Frame, Pose
 from avlen_core.wall_direction import WallDirection, squared
@@ -34,7 +38,7 @@ _RADIUS = 0.19
 """For the map's cells. The motion node plans again, for the robot's own size."""
 _CAREFUL_STEPS = 2
 _ALL_BUT_FORWARD = Action.STOP, Action.LEFT, Action.RIGHT
-_STOPS_WITHIN = 0.6
+_LEGS_OF_AN_APPROACH = 8
 _PEOPLE_WITHIN = 5.0
 _WALL_HEIGHTS, _WALL_RANGE = (0.2, 2.0), 4.5
 
@@ -44,21 +48,29 @@ class Pilot:
 
     Keep calling `see` and `hear` as the robot drives, and `decide` until it gives None. Then send
     the `waypoint` to the wheels, if it has changed. Tell `note_arrival` when they are done.
+    `motor_db` and `planner` are as in a `RobotConfig`.
     """
 
-    def __init__(self, agent: Agent, motor_db: float = -55.0) -> None:
+    def __init__(self, agent: Agent, motor_db: float = -55.0, planner: str = "recovery") -> None:
+        if planner not in PLANNERS:
+            raise unknown_name("planner", planner, PLANNERS)
         if not isinstance(agent.search.memory, MapMemory):
             raise UserError("the smooth pace needs an agent that keeps a map: choose `steps`")
         self._agent, self._search, self._memory = agent, agent.search, agent.search.memory
         self._listening = Listening(motor_db)
         self._walls, self._wall_yaw = WallDirection(fading=0.8), 0.0
+        self._drift = HeadingDrift()
         self._target: Pose | None = None
         """In the search's frame, like all that follows."""
         self._viewed_from: Pose | None = None
         self._lead, self._arrived = 0.0, True
         self._must_face = self._may_curve = False
         self._careful_until = 0
+        self._planner, self._on_a_leg = GlobalPlanner(agent.search, planner == "explore"), False
         self._stop: Move | None = None
+        self._source: Array | None = None
+        """Of the thing that it is closing in on, after a STOP."""
+        self._legs_left = 0
 
     @property
     def waypoint(self) -> Pose | None:
@@ -78,6 +90,8 @@ class Pilot:
         """Compile the kernels, on a search that is thrown away."""
         self.see(frame, Pose())
         Leeway(Pose(), MOVES[Action.FORWARD]).path(self._memory.obstacles, Pose(), _RADIUS)
+        self._planner.note_blocked()
+        self._planner.steer(Action.LEFT)
 
     def wants_picture(self, odometry: Pose) -> bool:
         """Pictures from about one pose would add up their errors on the map."""
@@ -96,6 +110,7 @@ class Pilot:
         points = np.stack(eye.to_world(forward[upright], left[upright]), axis=1)
         found = self._walls.update(points[one_to_a_cell(points, 0.04)].astype(float))
         self._wall_yaw = self._wall_yaw if found is None else found
+        self._drift.note_view(pose, found)
 
     def hear(self, audio: Array, odometry: Sequence[Pose]) -> None:
         """A second of sound, and poses that are spread evenly over it, with no jump in yaw."""
@@ -112,11 +127,13 @@ class Pilot:
         if blocked:
             # Only a step from where the robot stands can tell which way is closed.
             self._careful_until = self._search.step + _CAREFUL_STEPS
+            self._planner.note_blocked()
 
     def note_halt(self) -> None:
         """The robot was halted on its way. The next step is from where it stands."""
         self._agent.note_interruption()
         self._target, self._stop = None, None
+        self._planner.note_other_move(by_answer=False)
         self.note_arrival()
 
     def finish_next_move(self) -> None:
@@ -125,24 +142,31 @@ class Pilot:
 
     def decide(self, odometry: Pose) -> Move | Question | None:
         """The next step, if one is due. A question or a STOP comes only while the robot stands."""
+        self._planner.note_pose(robot := self._search.own_pose(odometry))
         if self._viewed_from is None or self._listening.halts:
             return None
+        if self._arrived:
+            self._planner.note_arrival()
         if self._stop:
-            return self._stop if self._arrived else None
-        if not (pose := self._next_stand(robot := self._search.own_pose(odometry))):
+            return self._approach(robot)
+        if not (pose := self._next_stand(robot)):
             return None
         unseen = self._has_yet_to_look(robot)
         deferred = () if self._arrived else _ALL_BUT_FORWARD if unseen else (Action.STOP,)
-        decision = self._agent.decide(self._origin.then(pose), deferred)
-        if decision is None and unseen:
+        decision = self._agent.decide(self._origin.then(pose), deferred, self._planner)
+        if decision is None:
+            self._planner.note_other_move(by_answer=False)
             self._target, self._may_curve = pose, False
-        elif decision is None:
-            self._target, self._lead = pose, 0.0
+            self._lead *= unseen
         elif isinstance(decision, Move) and decision.action == Action.STOP:
-            self._stop = decision
-            return self._approach(pose)
+            self._stop, self._source = decision, self._planner.source()
+            self._lead, self._legs_left = math.inf, _LEGS_OF_AN_APPROACH
+            return self._approach(robot)
         elif isinstance(decision, Move):
-            self._set_off(pose, decision)
+            self._set_off(pose, robot, decision)
+            # Only now, as the waypoint moves with it.
+            turned = odometry.then(Pose(yaw=-self._drift.take_correction()))
+            self._search.origin = turned.then(self._origin.relative_to(odometry))
         return decision
 
     @property
@@ -163,6 +187,8 @@ class Pilot:
             return None
         if self._has_yet_to_look(robot) and not self._may_curve:
             return None
+        if self._on_a_leg:
+            return robot._replace(yaw=squared(robot.yaw, self._wall_yaw))
         # The step may have led into what was not seen yet, or through a doorway to the side.
         found = Leeway(robot, target).path(self._memory.obstacles, robot, _RADIUS)
         if not found or np.hypot(*np.diff(found[0], axis=0).T).sum() > self._lead + _SLACK:
@@ -170,30 +196,47 @@ class Pilot:
         x, y = found[0][-1].tolist()
         return Pose(x, y, yaw)
 
-    def _set_off(self, pose: Pose, move: Move) -> None:
+    def _set_off(self, pose: Pose, robot: Pose, move: Move) -> None:
+        leg, ordered = self._planner.leg, move.option == Option.LANGUAGE
+        self._arrived, self._on_a_leg = False, False
+        if leg and leg.action == move.action and not ordered:
+            self._begin_leg(leg, robot)
+        else:
+            self._planner.note_other_move(ordered)
+            self._begin_step(pose, move.action, ordered)
+        if self._search.step <= self._careful_until:
+            self._lead = 0.0
+
+    def _begin_step(self, pose: Pose, action: Action, ordered: bool) -> None:
         # Whoever gave an order wants to see it carried out.
-        grid, ordered = self._memory.ego_grid, move.option == Option.LANGUAGE
-        news = ordered or _shows_news(grid, move.action)
-        self._target, self._arrived = pose.then(MOVES[move.action]), False
-        self._must_face = news and move.action != Action.FORWARD
+        grid = self._memory.ego_grid
+        news = ordered or _shows_news(grid, action)
+        self._target = pose.then(MOVES[action])
+        self._must_face = news and action != Action.FORWARD
         # A robot that drives on that way will see it anyhow, so it need not stop to turn.
         onward = grid.place(*self._target.to_world(1.0, 0.0))
         self._may_curve = not ordered and grid.seen[onward] > 0 and grid.distances[onward] < 2
         self._lead = _SHORT_LEAD if news else _LONG_LEAD
-        if self._search.step <= self._careful_until:
-            self._lead = 0.0
 
-    def _approach(self, pose: Pose) -> Move | None:
-        """The steps are a metre long, so it closes in on the thing that it means, and faces it."""
-        if thing := thing_beside(self._search, pose[:2]):
-            ways = thing.points[:, :2] - pose[:2]
-            x, y = ways[np.hypot(*ways.T).argmin()].tolist()
-            towards = pose._replace(yaw=math.atan2(y, x))
-            pose = towards.then(Pose(x=max(math.hypot(x, y) - _STOPS_WITHIN, 0)))
-        elif self._arrived:
-            return self._stop
-        self._target, self._arrived = pose, False
-        return None
+    def _begin_leg(self, leg: Leg, robot: Pose) -> None:
+        self._target, self._on_a_leg, self._lead = leg.waypoint, True, _SHORT_LEAD
+        self._must_face, self._may_curve = leg.action != Action.FORWARD, False
+        if leg.action == Action.FORWARD:
+            # It may have to ask there, and directions are for a robot that is square to the room.
+            self._target = leg.waypoint._replace(yaw=squared(leg.waypoint.yaw, self._wall_yaw))
+            self._lead = min(_SHORT_LEAD, math.dist(robot[:2], leg.waypoint[:2]) / 2)
+            # A leg that is short, or not straight ahead, must not count as a bump.
+            self._agent.note_interruption()
+
+    def _approach(self, robot: Pose) -> Move | None:
+        """After a STOP, it closes in on the thing that it means, and faces it."""
+        due = self._arrived or math.dist(robot[:2], (self._target or robot)[:2]) < self._lead
+        if self._source is not None and self._legs_left and due:
+            waypoint, last = self._planner.approach(self._source)
+            self._legs_left, self._lead = 0 if last else self._legs_left - 1, _SHORT_LEAD
+            if waypoint:
+                self._target, self._arrived = waypoint, False
+        return self._stop if self._arrived else None
 
 
 def _shows_news(grid: EgoGrid, action: Action) -> bool:

@@ -47,7 +47,7 @@ class SmoothDrive:
         self, robot: ContinuousEnvironment, agent: Agent, tamper: Callable[[Array], Array]
     ) -> None:
         self._robot, self._agent, self._tamper = robot, agent, tamper
-        self._pilot = Pilot(agent, robot.config.motor_db)
+        self._pilot = Pilot(agent, robot.config.motor_db, robot.config.planner)
         self._follower: WaypointFollower | None = None
         self._sent_at, self._ticks = 0.0, 0
         self._poses: deque[Pose] = deque(maxlen=_TICKS_A_SECOND)

@@ -20,7 +20,7 @@ from pydantic import (
 
 from avlen_core.audio.arrays import Layout, read_array
 from avlen_core.categories import UNKNOWN
-from avlen_core.choices import PACES, SPACINGS
+from avlen_core.choices import PACES, PLANNERS, SPACINGS
 from avlen_core.config import Between, Config, expecting, one_of, parse
 from avlen_core.errors import UserError, unknown_name
 from avlen_core.files import read_yaml
@@ -196,6 +196,8 @@ class PaceConfig(ConfigGroup):
     """`smooth` listens, looks and decides while it drives. `steps` stops after each move."""
     motor_db: Annotated[float, Between(-140, 0)] = -55.0
     """dBFS of its own noise at full speed. It halts to listen for a sound that this would drown."""
+    planner: Annotated[str, one_of(PLANNERS)] = "recovery"
+    """`recovery` frees a policy that is stuck. `explore` also takes over when the sound ends."""
 
 
 class BuildingConfig(ConfigGroup):

@@ -37,6 +37,7 @@ quiet_db: -70.0             # set it above the level of the robot's own fan
 # Motion.
 pace: smooth                # or steps: a metre or a quarter turn, then a stop to listen
 motor_db: -55.0             # the level that `avlen ros check` shows while the robot drives
+planner: recovery           # or explore: the planner takes over when the sound ends
 drive: cmd_vel              # or Nav2's navigate_to_pose; nav2 for its behaviours; module:factory
 cmd_vel_topic: cmd_vel
 cmd_vel_type: auto          # or Twist, or TwistStamped

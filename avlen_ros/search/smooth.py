@@ -25,7 +25,8 @@ _MOMENTS_OF_A_SECOND = np.linspace(-0.95, -0.05, 10)
 class SmoothMission(Mission):
     async def _search(self) -> None:
         self._seen = seen = self._begin(await self._observe(at_once=False))
-        self._pilot = pilot = Pilot(self._agent, self._ports.parameter("motor_db"))
+        parameter = self._ports.parameter
+        self._pilot = pilot = Pilot(self._agent, parameter("motor_db"), parameter("planner"))
         self._wheels = wheels = Wheels(self._ports, self._waiter)
         self._heard_at, self._directions = self._stamp(AUDIO), 0
         self._jumps = self._ports.transforms.jumps

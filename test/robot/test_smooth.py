@@ -48,6 +48,16 @@ def test_a_waypoint_with_no_way_to_it_is_blocked(place):
     assert robot.pose.x < 3.77 and not robot.drive.collisions
 
 
+def test_a_follower_that_gets_no_nearer_gives_up_before_the_move_times_out(place):
+    robot = place(ContinuousEnvironment, Pose(1, 2.5))
+    follower = robot.controller.follow(Waypoint(Pose(2, 0)), Pose(), 0.0)
+    for seconds in np.arange(0, robot.config.move_timeout, 0.05):
+        wavering = Pose(0.3 * math.sin(seconds), 0.0, 0.0)
+        if follower.velocity(wavering, seconds) is None:
+            break
+    assert follower.blocked and seconds < robot.config.move_timeout - 1
+
+
 def test_it_slows_near_people_and_obstacles(place):
     def top_speed(y, people=()):
         speeds = follow(place(ContinuousEnvironment, Pose(1, y)), Pose(1.5, 0), people=people)[1]
@@ -107,6 +117,8 @@ def test_a_config_from_before_the_smooth_pace_keeps_its_steps(tmp_path):
         (("--known-map",), "needs the motion continuous"),
         ((*SMOOTH, "--sound-lasts", "steps"), "--pace steps"),
         ((*SMOOTH, "--agent", "random"), "only steps"),
+        (("--motion", "continuous", "--planner", "explore"), "--pace smooth"),
+        ((*SMOOTH, "--planner", "explor"), "explore"),
     ],
 )
 def test_what_cannot_drive_smoothly_is_refused(refusal, options, cause):
@@ -122,6 +134,12 @@ def test_smooth_searches_are_quicker_than_steps_and_are_reported(avlen, save_map
     assert json.loads((tmp_path / "results.json").read_bytes())["format"] == 2
     for record in read_results(tmp_path / "results.json"):
         assert len(record.drive.track) == pytest.approx(2 * record.drive.seconds + 4, abs=2)
+
+
+def test_the_planner_explores_to_a_source_that_has_fallen_silent(avlen, save_map):
+    options = "--map", save_map(), "--sound-seconds", 3, "--feedback", "none", "--episodes", 3
+    found = avlen("eval", *options, *SMOOTH, "--planner", "explore")
+    assert found["success"] > 0.6 and found["collision_free"] == 1
 
 
 @pytest.mark.slow

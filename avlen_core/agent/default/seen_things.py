@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -13,9 +14,13 @@ from avlen_core.agent.mapping.map_kernels import THING_HEIGHT
 from avlen_core.agent.mapping.surroundings import SURE, Thing
 from avlen_core.agent.search import Search
 from avlen_core.categories import SOUNDING_OBJECTS
+from avlen_core.types import Array
 
 _GAP_METRES, _LEAST_CELLS = 0.55, 2
 """Cells of one kind that are farther apart are two things, and a lone cell is none."""
+_LEAST_LIKENESS = 0.003
+_SHORT_METRES, _MEANT_METRES = 0.5, 2.5
+"""By how much a stop usually misses the metre from its thing, and how far it may be at most."""
 
 
 def names_of_source(search: Search[MapMemory]) -> dict[str, float]:
@@ -47,7 +52,35 @@ def thing_beside(search: Search[MapMemory], place: Sequence[float]) -> Thing | N
     """Of the things beside a place of the map, that which is likeliest to make the sound."""
     for name in names_of_source(search):
         things = things_named(search, name)
-        gaps = [np.hypot(*(thing.points[:, :2] - place).T).min() for thing in things]
+        gaps = [_gap(thing, place) for thing in things]
         if min(gaps, default=np.inf) <= NEAR:
             return things[int(np.argmin(gaps))]
     return None
+
+
+def thing_meant(search: Search[MapMemory]) -> Thing | None:
+    """By a stop here. Off the grid, steps of a metre may end well short of it."""
+    here, names = search.memory.pose[:2], names_of_source(search)
+
+    def fit(thing: Thing) -> float:
+        gap = _gap(thing, here)
+        short = max(gap - 1, 0) / _SHORT_METRES
+        return names[thing.name] * math.exp(-(short**2) - gap)
+
+    likely = (name for name in names if names[name] > _LEAST_LIKENESS)
+    things = (thing for name in likely for thing in things_named(search, name))
+    return max((x for x in things if _gap(x, here) <= _MEANT_METRES), key=fit, default=None)
+
+
+def rows_in_reach(search: Search[MapMemory], place: int) -> Array:
+    """The cells of the likeliest thing that are beside a flat place of the grid, and in sight."""
+    for name, likeness in names_of_source(search).items():
+        for thing in things_named(search, name) if likeness > _LEAST_LIKENESS else ():
+            which, places, _ = search.memory.ego_grid.places_near(thing.rows)
+            if place in places:
+                return thing.rows[which[places == place]]
+    return np.zeros(0, int)
+
+
+def _gap(thing: Thing, place: Sequence[float]) -> float:
+    return float(np.hypot(*(thing.points[:, :2] - place).T).min())

@@ -20,10 +20,14 @@ _DEPTH_NOISE, _DEPTH_HOLES = 0.003, 0.05
 def simulated_config(options: MotionOptions) -> RobotConfig:
     """The user's robot, or else one with the benchmark's camera and head, and a scanner."""
     config = RobotConfig.read(options.config) if options.config else _BENCHMARK_ROBOT
-    config = config.replace(pace=options.pace or config.pace)
+    config = config.replace(
+        pace=options.pace or config.pace, planner=options.planner or config.planner
+    )
     config = config.replace(map_topic="map" if options.known_map else "", map_frame="map")
     if config.pace == "smooth" and options.sound_lasts == "steps":
         raise UserError("at the smooth pace a sound lasts for seconds: add --pace steps")
+    if config.pace != "smooth" and options.planner:
+        raise UserError("a planner needs the smooth pace: add --pace smooth")
     if not options.config:
         return config
     # The simulator has its own microphones and clock, raw pictures, an upright camera and no Nav2.

@@ -1,0 +1,120 @@
+"""Where a robot that drives may look next: an edge of the seen floor, or a likely place on it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from scipy import ndimage
+
+from avlen_core.agent.default.memory import MapMemory
+from avlen_core.agent.default.planes import thing_planes
+from avlen_core.agent.mapping.ego_grid import FORWARD, LEFT, RADIUS
+from avlen_core.agent.mapping.path_planner import Plan
+from avlen_core.types import Array
+
+_SEEN = 0.5
+"""From within 5 m."""
+_TRAVEL_METRES, _BEYOND_METRES = 10, 10
+_SAME_FRONTIER_METRES, _SAME_PLACE_METRES = 2.0, 1.6
+_WAY_METRES, _SAME_WAY_METRES = 3.0, 2.0
+_MOST_FRONTIERS, _MOST_PLACES, _NEGLIGIBLE = 40, 8, 1e-5
+_CORNERS = np.array([(0, 0), (0.3, 0.3), (0.3, -0.3), (-0.3, 0.3), (-0.3, -0.3)])
+_ROOM_TO_STAND, _UNDER_THE_ROBOT = 0.2, 0.6
+_RIM = np.hypot(FORWARD, LEFT).ravel() > RADIUS - 1.5
+"""These places stand for all that lie beyond the grid."""
+
+# A conditional logit of the true goal, fitted on validation houses.
+_POWER_IF_SEEN, _POWER_IF_UNSEEN, _IF_UNSEEN = 0.6, 0.8, -1.0
+_BY_MATCH, _LEAST_MATCH, _BY_METRE_UNSEEN, _BY_OBSTACLES = 1.5, 0.03, -0.12, -0.4
+
+
+class SearchTarget(NamedTuple):
+    worth: float
+    cell: int
+    """Of the costmap."""
+    chance: float = 0.0
+    """That the source is about there."""
+    place: int | None = None
+    """Flat on the egocentric grid. A frontier has none."""
+
+    @property
+    def is_frontier(self) -> bool:
+        return self.place is None
+
+
+class SearchTargets:
+    """Of one step. `weights` scale the probability of each flat place."""
+
+    def __init__(self, memory: MapMemory, plan: Plan, weights: Array) -> None:
+        costmap, paths, grid = plan.costmap, plan.paths, memory.ego_grid
+        self._costmap, self._paths = costmap, paths
+        points = np.stack(grid.pose.to_world(FORWARD.ravel(), LEFT.ravel()), axis=1)
+        around = costmap.cells(points[:, None] + _CORNERS)
+        room = costmap.clearance[around]
+        best = np.where(room[:, 0] > _ROOM_TO_STAND, 0, room.argmax(axis=1))
+        self._cells = cells = around[np.arange(len(around)), best]
+        self._costs = paths.costs[cells] + np.hypot(*(costmap.points[cells] - points).T)
+        self._seen = (grid.seen.ravel() >= _SEEN) & ~_RIM
+        hindrance = (paths.costs - 1.3 * paths.metres)[cells].clip(0)
+        chances = _calibrated(memory) * weights * (1 + hindrance / 5) ** _BY_OBSTACLES
+        chances *= np.exp(-(hindrance - 40).clip(0) / 20)
+        self.chances = chances / chances.sum()
+
+    def chance_around(self, place: int) -> float:
+        """Of a flat place and those beside it, but for any beyond a wall."""
+        cells = self._cells[place]
+        return float(self.chances[self._gaps(self._cells, cells) < _SAME_PLACE_METRES].sum())
+
+    def chance_of_way(self, cell: int) -> float:
+        """That the path to the source begins as the one to this cell does."""
+        paths = self._paths
+        ends = paths.first_in(paths.metres > _WAY_METRES, np.r_[cell, self._cells])
+        gaps = np.linalg.norm(
+            self._costmap.points[ends[1:]] - self._costmap.points[ends[0]], axis=1
+        )
+        return float(self.chances[gaps < _SAME_WAY_METRES].sum())
+
+    def places(self) -> Iterator[SearchTarget]:
+        chances = self.chances * self._seen
+        for _ in range(_MOST_PLACES):
+            if chances[place := int(chances.argmax())] < _NEGLIGIBLE:
+                break
+            near = self._gaps(self._cells, self._cells[place]) < _SAME_PLACE_METRES
+            worth = chances[near].sum() * np.exp(-self._costs[place] / _TRAVEL_METRES)
+            yield SearchTarget(worth, self._cells[place], self.chance_around(place), place)
+            chances[near] = 0
+
+    def frontiers(self) -> Iterator[SearchTarget]:
+        """Where the paths to the unseen places leave the seen floor, each worth what lies on."""
+        paths = self._paths
+        away = paths.metres > _UNDER_THE_ROBOT
+        places = np.flatnonzero(~self._seen & (self.chances > _NEGLIGIBLE) & away[self._cells])
+        edges = paths.first_in((self._costmap.seen < _SEEN) & away, self._cells[places])
+        beyond = np.exp((paths.costs[edges] - self._costs[places]) / _BEYOND_METRES)
+        edges, numbers = np.unique(edges, return_inverse=True)
+        alike = np.exp(-np.square(self._gaps(edges[:, None], edges) / _SAME_FRONTIER_METRES))
+        worth = alike @ np.bincount(numbers, self.chances[places] * beyond)
+        worth *= np.exp(-paths.costs[edges] / _TRAVEL_METRES)
+        for k in np.argsort(-worth)[:_MOST_FRONTIERS]:
+            yield SearchTarget(worth[k], edges[k])
+
+    def _gaps(self, cells: Array, others: Array) -> Array:
+        """Metres apart. Two cells that a wall parts mostly differ in the cost of their paths."""
+        points, costs = self._costmap.points, self._paths.costs
+        straight = np.linalg.norm(points[cells] - points[others], axis=-1)
+        return np.maximum(straight, np.abs(costs[cells] - costs[others]) / 2)
+
+
+def _calibrated(memory: MapMemory) -> Array:
+    """The goal estimate, flat and up to a factor. On wheels it underrates a matching thing."""
+    estimate, grid = memory.estimate, memory.ego_grid
+    assert estimate
+    unseen, own = np.maximum(estimate.surroundings.unseen.ravel(), _RIM), estimate.unadvised + 1e-5
+    match = thing_planes(grid, memory.category).match_in_reach.ravel() / 2
+    logits = np.log(own) * (_POWER_IF_SEEN + (_POWER_IF_UNSEEN - _POWER_IF_SEEN) * unseen)
+    logits += _IF_UNSEEN * unseen + _BY_MATCH * np.log(match + _LEAST_MATCH) * (1 - unseen)
+    if not memory.building:
+        logits += _BY_METRE_UNSEEN * ndimage.distance_transform_edt(grid.seen == 0).ravel()
+    return np.exp(logits) * (estimate.chances + 1e-5) / own

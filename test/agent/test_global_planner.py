@@ -1,0 +1,107 @@
+"""When the smooth pace's planner takes over from πg, and what it does, on a map drawn here."""
+
+import math
+
+import numpy as np
+import pytest
+
+from avlen_core.agent import Agent
+from avlen_core.agent.default.global_planner import GlobalPlanner
+from avlen_core.agent.dialogue.evidence import GoalEstimate
+from avlen_core.agent.mapping.ego_grid import SIDE
+from avlen_core.agent.mapping.map_kernels import row_at
+from avlen_core.agent.mapping.surroundings import Surroundings
+from avlen_core.agent.triggers import TriggerInput
+from avlen_core.categories import OBJECTS
+from avlen_core.types import Action, Pose, Rig
+
+NEAR_CLOCK, FAR_CLOCK = (0.0, 4.0), (0.0, -7.0)
+
+
+@pytest.fixture
+def search(checkpoint):
+    """The sound is over. It has seen open floor with two clocks."""
+    (agent := Agent(checkpoint)).reset(Rig(sidesteps=True), "clock")
+    memory = agent.search.memory
+    for x, y in np.mgrid[-9:9:0.5, -9:9:0.5].reshape(2, -1).T:
+        memory.map.seen.values[row_at(memory.map.seen, x, y, True), 0] = 1
+    cells = [(x + dx, y) for x, y in (NEAR_CLOCK, FAR_CLOCK) for dx in (0, 0.25)]
+    boxes = np.array([[x - 0.1, y - 0.1, x + 0.1, y + 0.1] for x, y in cells])
+    memory.map.set_objects(boxes, np.eye(len(OBJECTS))[[OBJECTS.index("clock")] * len(boxes)])
+    memory.sound.seconds_silent = 10
+    return agent.search
+
+
+def steer(planner, search, pose, action=Action.LEFT):
+    """The estimate is split between the clocks."""
+    memory, chances = search.memory, np.zeros((SIDE, SIDE))
+    memory.stand(pose)
+    for clock in (NEAR_CLOCK, FAR_CLOCK):
+        chances[memory.ego_grid.place(*clock)] = 0.5
+    there = Surroundings(memory.ego_grid, memory.category, None)
+    memory.estimate = GoalEstimate(there, chances.ravel(), chances.ravel())
+    planner.note_pose(pose)
+    return planner.steer(action)
+
+
+def drive(planner, search, pose):
+    """To where it stops."""
+    for _ in range(20):
+        if steer(planner, search, pose) == Action.STOP:
+            return pose
+        pose = planner.leg.waypoint
+    pytest.fail("it did not stop")
+
+
+def moment(action, queries_left=3, waited=None):
+    return TriggerInput(30, np.full(4, 0.25), action, queries_left, waited)
+
+
+def test_for_recovery_it_is_in_charge_only_for_a_while_after_a_blocked_move(search):
+    planner = GlobalPlanner(search, explores=False)
+    assert steer(planner, search, Pose()) is None
+    assert planner.asks(moment(Action.FORWARD, 1, 5), proposed=True)
+    planner.note_blocked()
+    assert steer(planner, search, Pose()) == Action.FORWARD and planner.leg.waypoint.y > 1
+    for step in range(12):
+        search.memory.note_action(Action.FORWARD)
+        search.memory.stand(Pose(step + 1, 0))
+    assert steer(planner, search, Pose()) is None
+
+
+def test_it_explores_only_while_no_sound_is_heard(search):
+    planner = GlobalPlanner(search, explores=True)
+    assert steer(planner, search, Pose()) == Action.FORWARD
+    search.memory.sound.seconds_silent = 0
+    assert steer(planner, search, Pose()) is None and planner.leg is None
+
+
+def test_it_asks_at_the_nearer_clock_and_goes_to_the_other_when_led_away(search):
+    planner = GlobalPlanner(search, explores=True)
+    assert math.dist(drive(planner, search, Pose())[:2], NEAR_CLOCK) < 1.3
+    assert planner.asks(moment(Action.STOP), proposed=False)
+    planner.note_other_move(by_answer=True)
+    assert math.dist(drive(planner, search, Pose(0, 1.5))[:2], FAR_CLOCK) < 1.3
+    assert not planner.asks(moment(Action.STOP), proposed=False)
+
+
+def test_it_keeps_its_last_query_for_a_while(search):
+    planner = GlobalPlanner(search, explores=True)
+    asks = [planner.asks(moment(Action.FORWARD, *x), True) for x in ((2, 5), (1, 5), (1, 80))]
+    assert asks == [True, False, True]
+
+
+def test_it_believes_a_stop_beside_a_clock_and_not_on_bare_floor(search):
+    planner = GlobalPlanner(search, explores=False)
+    steer(planner, search, Pose(0, 3))
+    assert planner.believes_arrival()
+    steer(planner, search, Pose(-6, 0))
+    assert not planner.believes_arrival() and planner.source() is None
+
+
+def test_after_a_stop_that_fell_short_it_closes_in_and_faces_the_thing(search):
+    planner = GlobalPlanner(search, explores=False)
+    steer(planner, search, Pose(0, 2))
+    waypoint, last = planner.approach(planner.source())
+    forward, left = waypoint.to_local(*NEAR_CLOCK)
+    assert last and 0.4 < forward < 0.9 and abs(left) < 0.3
