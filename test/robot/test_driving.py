@@ -14,9 +14,12 @@ from avlen_core.robot import local_map
 from avlen_core.robot.config import RobotConfig
 from avlen_core.robot.controller import Controller
 from avlen_core.robot.local_map import LocalMap
+from avlen_core.seams import WORLD
 from avlen_core.sim.driving.robot import TICK, SimulatedRobot
+from avlen_core.sim.graph import State
+from avlen_core.sim.seeds import Stream
 from avlen_core.types import Action, Camera, Pose
-from avlen_core.world_options import MotionOptions
+from avlen_core.world_options import MotionOptions, WorldOptions
 
 ON_WHEELS = MotionOptions(motion="continuous")
 
@@ -92,3 +95,17 @@ def test_a_search_on_a_map_is_scored_recorded_and_drawn(avlen, save_map, tmp_pat
     )
     with imageio.get_reader(tmp_path / "a.mp4") as frames:
         assert frames.count_frames() > first.outcome.actions
+
+
+def test_directions_lead_on_through_a_gap_that_the_robots_own_grid_misses(save_map):
+    world = WORLD.build("map", WorldOptions(map=save_map(door=(2.25, 2.75))))
+    episodes = (world.episode("heard", 0, index, None, Stream.VALIDATION) for index in range(20))
+    far = [x for x in episodes if x.paths.metres[x.start.node] > 4]
+    assert len(far) > 3
+    for episode in far:
+        robot = SimulatedRobot(episode, ON_WHEELS, RobotConfig(robot_radius=0.3))
+        for node in np.flatnonzero(episode.paths.metres > 5):
+            robot.pose = episode.scene.graph.pose(State(node, 0))
+            actions = robot.directions(4)[1]
+            # The speaker takes a short route for an arrival.
+            assert len(actions) == 4 and Action.STOP not in actions

@@ -13,7 +13,7 @@ from avlen_core.sim.graph import UNREACHABLE, NavGraph, Paths, State, hops
 from avlen_core.sim.scene import in_reach
 from avlen_core.types import Action, Pose
 
-_WIDEST = 40
+_WIDEST, _NEAR_METRES = 40, 2.0
 
 
 def directions(
@@ -35,12 +35,18 @@ def directions(
     reached = np.flatnonzero(hops(graph.neighbours, np.array([here])) < UNREACHABLE)
     places = np.stack(pose.to_world(*local[reached].T), axis=1)
     goals = reached[in_reach(places, episode.goal, scene.walls)]
-    there = len(goals) > 0
-    if not there:
-        # This grid misses a narrow way, or is too small. Another is laid from nearer by.
-        metres = episode.paths.metres[scene.graph.nearest(places)]
-        goals = reached[metres == metres.min()]
+    if not len(goals):
+        # This grid misses a narrow way, or is too small. The scene's own always has one.
+        states, actions = episode.paths.follow(_nearest_state(scene.graph, obstacles, pose), steps)
+        return list(map(scene.graph.pose, states)), actions
     states, actions = Paths(graph, goals).follow(State(here, 0), steps)
-    if not there and actions[-1] == Action.STOP:
-        actions[-1] = Action.LEFT
     return [pose.then(graph.pose(state)) for state in states], actions
+
+
+def _nearest_state(graph: NavGraph, obstacles: Obstacles, pose: Pose) -> State:
+    """Its node has nothing between it and the robot, if any near one does."""
+    forward, left = pose.to_local(*graph.points.T)
+    metres = np.hypot(forward, left)
+    hidden = obstacles.ranges(pose, np.arctan2(left, forward), _NEAR_METRES) < metres
+    node = int((metres + _NEAR_METRES * hidden).argmin())
+    return State(node, round(pose.yaw / (math.pi / 2)) % 4)
