@@ -236,6 +236,8 @@ class Pilot:
             self._legs_left, self._lead = 0 if last else self._legs_left - 1, _SHORT_LEAD
             if waypoint:
                 self._target, self._arrived = waypoint, False
+        if self._source is not None and self._arrived:
+            self._memory.gap_at_stop = float(np.hypot(*(self._source - robot[:2]).T).min())
         return self._stop if self._arrived else None
 
 

@@ -50,6 +50,8 @@ def test_the_report_of_a_good_stop_a_blind_one_and_none(checkpoint):
     found = agent.report()
     assert world.outcome.success and found.verdict == Verdict.FOUND
     assert found.name == episode.category and found.picture.ndim == 3
+    agent.search.memory.gap_at_stop = 1.5
+    assert agent.report().verdict == Verdict.UNSURE
 
     agent.reset(world.rig, "sink", budget=0)
     seen = Environment(episode).observation

@@ -65,6 +65,8 @@ class MapMemory(Memory):
         self._heard_arrival, self._heard_from, self._counted_at = np.zeros(BEARINGS), Pose(), -1
         self.building: BuildingEvidence | None = None
         """With a known map, once the robot is localised on it."""
+        self.gap_at_stop = 0.0
+        """Metres to the thing that a robot has closed in on after its STOP."""
 
     def see(self, view: View, pose: Pose, interrupted: bool = False) -> None:
         """Take in the picture of a new step. `pose` is in the frame of the search's start."""

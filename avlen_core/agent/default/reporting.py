@@ -12,6 +12,7 @@ from avlen_core.agent.report import Report, Verdict
 from avlen_core.agent.search import Search
 
 _SURE_OF_ROOM, _WITH_NOTHING_SEEN = 0.85, 0.2
+_OUT_OF_REACH_METRES, _IF_OUT_OF_REACH = 1.1, 0.5
 
 
 def report_of_guess(search: Search[MapMemory], guess: Report) -> Report:
@@ -33,6 +34,8 @@ def report_of_stop(search: Search[MapMemory], guess: Report, confirmed: bool) ->
         confidence = thing.score if thing and thing.name == guess.name else 0.0
     if search.lookout and search.lookout.misses_thing():
         confidence = min(confidence, _WITH_NOTHING_SEEN)
+    if search.memory.gap_at_stop > _OUT_OF_REACH_METRES:
+        confidence = min(confidence, _IF_OUT_OF_REACH)
     source = search.origin.to_world(*(thing.points[:, :2].mean(axis=0).tolist() if thing else here))
     room = _room_at(estimate.surroundings, *here)
     return Report(Verdict.of(True, confidence), confidence, guess.name, source, room)
