@@ -229,7 +229,7 @@ def sim_nodes(options: SimOptions) -> list[NodePlan]:
         robot = simulated_config(options).replace(rooms_file=_rooms_of_map(options))
         world |= {"motion": options.motion, "sound_lasts": options.sound_lasts}
         world |= {"config": _absolute(options.config), "pace": options.pace}
-        world |= {"known_map": options.known_map}
+        world |= {"known_map": options.known_map, "planner": options.planner}
     checkpoint, asks = _absolute(options.checkpoint), options.oracle != "none"
     pace = {"time_scale": 1.0} if options.continuous else {"step_seconds": _WATCHING_PACE}
     watched = options.rviz or options.oracle == "operator"

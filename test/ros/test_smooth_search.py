@@ -151,9 +151,11 @@ def test_it_does_not_drive_on_when_it_goes_deaf(robot):
 @pytest.mark.slow
 def test_a_smooth_search_through_the_simulator(save_map, tmp_path):
     options = "--map", save_map(), "--motion", "continuous", "--pace", "smooth", "--known-map"
-    options += "--episodes", 2, "--results", tmp_path / "ros.json"
+    options += "--planner", "explore", "--episodes", 2, "--results", tmp_path / "ros.json"
     command = [*AVLEN, "ros", "sim", "--namespace", fresh_namespace(), *map(str, options)]
     subprocess.run(command, timeout=3 * PATIENCE, check=True)
     for record in read_results(tmp_path / "ros.json"):
         assert record.outcome.success and record.drive.track and not record.drive.collisions
         assert record.report.verdict == "found"
+    settings = json.loads((tmp_path / "ros.json").read_bytes())["settings"]
+    assert settings["motion"]["planner"] == "explore"
