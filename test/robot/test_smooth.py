@@ -125,12 +125,17 @@ def test_what_cannot_drive_smoothly_is_refused(refusal, options, cause):
     assert cause in refusal("eval", *options, "--episodes", 1)
 
 
-def test_smooth_searches_are_quicker_than_steps_and_are_reported(avlen, save_map, tmp_path):
+def mean_speed(results):
+    return np.mean([x.outcome.travelled / x.drive.seconds for x in read_results(results)])
+
+
+def test_smooth_searches_drive_faster_than_steps_and_are_reported(avlen, save_map, tmp_path):
     options = "eval", "--map", save_map(), "--known-map", "--episodes", 3
-    steps = avlen(*options, "--motion", "continuous")
+    avlen(*options, "--motion", "continuous", "--out", tmp_path / "steps.json")
     smooth = avlen(*options, *SMOOTH, "--out", tmp_path / "results.json")
     assert smooth["success"] == smooth["collision_free"] == smooth["found_precision"] == 1
-    assert smooth["mean_seconds"] < 0.85 * steps["mean_seconds"]
+    # By the metre, as one detour that πg happens to draw would outweigh the pace in three searches.
+    assert mean_speed(tmp_path / "steps.json") < 0.85 * mean_speed(tmp_path / "results.json")
     assert json.loads((tmp_path / "results.json").read_bytes())["format"] == 2
     for record in read_results(tmp_path / "results.json"):
         assert len(record.drive.track) == pytest.approx(2 * record.drive.seconds + 4, abs=2)
