@@ -184,6 +184,10 @@ def test_cancel_while_waiting_withdraws_the_question(graph, operator):
 
 
 def test_when_nobody_answers_in_time_the_agent_goes_on(graph, operator):
+    # The short timeout must not run out while the agent is still discovering the operator.
+    (call := ask(graph, operator)).cancel()
+    graph.result(call)
+    read_until(operator, "withdrawn")
     graph.set("agent", answer_timeout=2.0)
     first, _ = graph.result(ask(graph, operator)).decisions
     assert first.question and not first.instruction and first.option == Decision.AUDIO_GOAL
