@@ -16,7 +16,7 @@ from avlen_core.agent.paper.model import PaperModel
 from avlen_core.agent.paper.preprocessing import Preprocessor
 from avlen_core.categories import LABELS, LANDMARKS
 from avlen_core.sim.episodes import Episode
-from avlen_core.sim.graph import State
+from avlen_core.sim.graph import NavGraph, State, hops
 from avlen_core.sim.house import House
 from avlen_core.train.data import TrainingData
 from avlen_core.train.engine.config import SupervisedConfig
@@ -28,10 +28,12 @@ from avlen_core.train.paper.descriptor import heard_anywhere
 from avlen_core.types import Action, Array, Observation, Pose
 
 _NOTICEABLE_PIXELS = 12
-_STEPS_AHEAD = 3
-_SIGHTS = 4 * len(LANDMARKS) + _STEPS_AHEAD
+_SIGHTS = 4 * len(LANDMARKS)
+_IN_VIEW = np.array([(x, y) for x in range(1, 7) for y in range(-3, 4) if abs(y) <= x])
+"""Metres forward and to the left of the nodes that the camera faces."""
 # A sight is rarely there, so its mean loss is small beside the sound's.
-_SIGHT_WEIGHT = 20
+_SIGHT_WEIGHT = 40
+_FLOOR_WEIGHT = 4
 _UPSAMPLING = 4
 _BACKGROUND_WEIGHT = 0.2
 
@@ -62,21 +64,25 @@ class _PixelHead(nn.Module):
 
 def pretrain_encoders(job: Job, model: PaperModel, data: TrainingData) -> None:
     encoders = model.navigator.encoders
-    head = nn.Linear(encoders.features, 5 + _SIGHTS)
-    head.bias.data[5:-_STEPS_AHEAD] = -4
+    outputs = [4, 1, len(_IN_VIEW), _SIGHTS]
+    head = nn.Linear(encoders.features, sum(outputs))
+    head.bias.data[-_SIGHTS:] = -4
     weight = job.override(SegmentationConfig()).segmentation_weight
     pixels = _PixelHead(encoders) if weight else None
 
     def losses(batch: dict[str, Tensor]) -> dict[str, Tensor]:
         rows = encoders(*(batch[name] for name in Encoders.INPUTS))
-        way, nearness, sights = head(rows).float().split([4, 1, _SIGHTS], 1)
+        way, nearness, floor, sights = head(rows).float().split(outputs, 1)
         onward = way.log_softmax(1).masked_fill(~batch["ways"], -1e4).logsumexp(1)
         figures = {
             "way": -onward.mean(),
             "nearness": functional.mse_loss(nearness[:, 0], batch["metres"].log1p()),
+            "floor": functional.binary_cross_entropy_with_logits(floor, batch["floor"]),
             "sight": functional.binary_cross_entropy_with_logits(sights, batch["sights"]),
+            "recall": (sights > 0)[batch["sights"] > 0].float().mean(),
         }
-        loss = figures["way"] + figures["nearness"] + _SIGHT_WEIGHT * figures["sight"]
+        loss = figures["way"] + figures["nearness"]
+        loss = loss + _FLOOR_WEIGHT * figures["floor"] + _SIGHT_WEIGHT * figures["sight"]
         if pixels:
             figures["pixels"] = pixels(batch["labels"])
             loss = loss + weight * figures["pixels"]
@@ -111,20 +117,24 @@ def _example(
     for index in np.flatnonzero(_noticed(truth.owners, len(house.landmarks))):
         landmark = house.landmarks[index]
         reached[LANDMARKS.index(landmark.category)] |= state.node in landmark.view_points
-    walk = [state]
-    for _ in range(_STEPS_AHEAD):
-        walk.append(house.graph.after(walk[-1], Action.FORWARD))
-    free = np.diff([at.node for at in walk]) != 0
     around = np.roll(house.graph.neighbours[state.node], -state.heading)
     sensed = senses(Observation(truth.frame, audio, Pose()), previous, episode.told_category)
     return {
         **{name: value.astype("f2") for name, value in sensed.items()},
-        "sights": np.concatenate([*thirds, reached, free], dtype="f2"),
+        "sights": np.concatenate([*thirds, reached], dtype="f2"),
+        "floor": open_floor(house.graph, state).astype("f2"),
         "labels": truth.labels,
         "metres": np.array(metres[state.node], "f4"),
         # At the goal no way leads on, so any will do.
         "ways": (around >= 0) & (metres[around] < metres[state.node]) | (metres[state.node] == 0),
     }
+
+
+def open_floor(graph: NavGraph, state: State) -> Array:
+    """(len(_IN_VIEW),) whether the robot can reach each of those nodes with no detour."""
+    forward, left = np.array(graph.pose(state).to_local(*graph.points.T)).round()
+    direct = hops(graph.neighbours, np.array([state.node])) == forward + abs(left)
+    return ((forward[direct] == _IN_VIEW[:, :1]) & (left[direct] == _IN_VIEW[:, 1:])).any(1)
 
 
 def _noticed(indices: Array, count: int) -> Array:
