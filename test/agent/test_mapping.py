@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from avlen_core.agent.default.memory import MapMemory
-from avlen_core.agent.default.navigator import revisit_penalty
 from avlen_core.agent.mapping.ego_grid import RADIUS
 from avlen_core.agent.mapping.map_kernels import row_at
 from avlen_core.agent.mapping.sparse_grid import SparseGrid
+from avlen_core.agent.mapping.visit_history import revisit_penalty
 from avlen_core.agent.perception.sight import View, sample_picture
 from avlen_core.categories import LABELS
 from avlen_core.sim.house import empty_room

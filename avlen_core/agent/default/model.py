@@ -19,7 +19,6 @@ from avlen_core.agent.default.navigator import (
     Navigator,
     denied_stop_penalty,
     early_stop_penalty,
-    revisit_penalty,
 )
 from avlen_core.agent.default.silent_goal import is_silent_search, with_nearest_thing
 from avlen_core.agent.default.sizes import DefaultSizes
@@ -31,6 +30,7 @@ from avlen_core.agent.language.open_names import OpenNames, resolve_names
 from avlen_core.agent.mapping import FloorPlan
 from avlen_core.agent.mapping.ego_grid import FORWARD, LEFT
 from avlen_core.agent.mapping.surroundings import Surroundings
+from avlen_core.agent.mapping.visit_history import revisit_penalty
 from avlen_core.agent.model import SPEAKER_NETWORKS, Model, PolicyOutput, Viewer
 from avlen_core.agent.perception.detector.lookout import Lookout
 from avlen_core.agent.perception.pipeline import Perception

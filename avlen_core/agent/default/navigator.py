@@ -27,22 +27,12 @@ INPUTS = ("planes", "departures", "scalars", "recent")
 TEMPERATURE = 0.3
 """πg is sharpened: chance is for breaking ties, not for wandering."""
 _POOLING = 3
-_REVISIT_PENALTY = 1.0
-_STOP_SHARE = 0.7
 _SURE_OF_ARRIVAL, _PATIENCE_SECONDS, _UNSURE_STOP_PENALTY = 0.5, 150, 10.0
 _DENIED, _UNLIKELY = 0.7, 0.2
 # Ways to weigh a place: (power of its probability, discount for each metre to it).
 _LOOKAHEADS = ((1.0, 0.05), (1.0, 0.25), (1.0, 0.8), (3.0, 0.5))
 # For each of those, four first steps and the best. Then two for each place, and two of the peak.
 _LOOKAHEAD_FEATURES = 5 * len(_LOOKAHEADS) + 2 * _LOCAL_PLACES + 2
-
-
-def revisit_penalty(repeats: Array) -> Array:
-    """(4,) what to subtract from πg's logits, given `MapMemory.repeats`, so that no loop lasts."""
-    cost = _REVISIT_PENALTY * repeats.astype("f4")
-    # Without a share for STOP, the first loop would end the search.
-    cost[Action.STOP] = _STOP_SHARE * cost.max()
-    return cost
 
 
 def early_stop_penalty(goal: Array, sound: SoundEvidence) -> Array:

@@ -15,6 +15,15 @@ _MOST_VISITS = 20
 _SAME_PLACE_METRES = 0.5
 _SAME_HEADING = math.radians(45)
 _LOG_VISITS = np.log1p(np.arange(_MOST_VISITS + 1)) / 2
+_STOP_SHARE = 0.7
+
+
+def revisit_penalty(repeats: Array) -> Array:
+    """(4,) what to take from πg's logits, given `VisitHistory.repeats`, so that no loop lasts."""
+    cost = repeats.astype("f4")
+    # Without a share for STOP, the first loop would end the search.
+    cost[Action.STOP] = _STOP_SHARE * cost.max()
+    return cost
 
 
 class VisitHistory:

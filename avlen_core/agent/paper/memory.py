@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from avlen_core.agent.mapping.visit_history import VisitHistory
 from avlen_core.agent.memory import Memory
 from avlen_core.agent.paper.descriptor import Descriptor, GoalEstimate
 from avlen_core.agent.paper.waypoints import Waypoints
@@ -26,6 +27,7 @@ class SceneMemory(Memory):
         """Of the current step, for networks whose encoders are their own or still learning."""
         self._rows, self._poses = np.zeros((32, features), "f4"), np.zeros((32, 4))
         self._filled = 0
+        self._visits = VisitHistory()
 
     def add(self, senses: dict[str, Array], row: Array, pose: Pose) -> None:
         if (step := self._filled) == len(self._rows):
@@ -35,8 +37,13 @@ class SceneMemory(Memory):
 
     def note_action(self, action: Action) -> None:
         super().note_action(action)
+        self._visits.attempt(self.pose, action)
         if self.waypoints:
             self.waypoints.note_action(action)
+
+    def repeats(self) -> Array:
+        """(4,) how often each action has been taken from this place and heading."""
+        return self._visits.repeats(self.pose)
 
     def hear(self, estimate: GoalEstimate) -> None:
         """An audible second, at the pose of the last `add`."""

@@ -14,6 +14,7 @@ from avlen_core.agent.belief import Belief
 from avlen_core.agent.config import AgentConfig
 from avlen_core.agent.inference.tensors import batch_for
 from avlen_core.agent.language.text_encoders import WORD_VECTORS
+from avlen_core.agent.mapping.visit_history import revisit_penalty
 from avlen_core.agent.model import SPEAKER_NETWORKS, Model, PolicyOutput
 from avlen_core.agent.paper.descriptor import Classifier, GoalEstimate, Locator
 from avlen_core.agent.paper.encoders import Encoders
@@ -161,7 +162,8 @@ class PaperModel(Model[SceneMemory]):
         for search, memory, moves, value, choices in zip(
             searches, memories, *evaluated, strict=True
         ):
-            penalty: Array | float = 0.0
+            repeats = search.memory.repeats()
+            penalty = self.sizes.navigator.revisit_penalty * revisit_penalty(repeats)
             if waypoints := search.memory.waypoints:
                 waypoints.logits = choices
                 if (move := waypoints.committed_move()) is not None:

@@ -51,6 +51,8 @@ class NavigatorSizes(Config):
     """Divides πg's logits before a move is drawn."""
     stop_penalty: NonNegative = 0.0
     """Taken from STOP's logit. Imitation makes STOP as likely as success is, which is too soon."""
+    revisit_penalty: NonNegative = 0.0
+    """Taken from a move's logit for each time that it was made from this place and heading."""
     core: Annotated[str, one_of(HISTORIES)] = "transformer"
     """What πg and πq read their memory with. A `gru` takes neither poses nor the goal."""
     query: Annotated[str, one_of(QUERIES)] = "goal"

@@ -69,6 +69,8 @@ class ImitationConfig(RateConfig):
     """How many of the latest examples a batch is drawn from."""
     teacher_until: NonNegative = 0.06
     """Share of the budget over which the teacher hands the walking to πg."""
+    teacher_share: Annotated[NonNegative, Field(le=1)] = 0.0
+    """Of the moves after that, which stay the teacher's, so that more episodes reach the goal."""
 
 
 class PpoConfig(RateConfig):
