@@ -31,9 +31,10 @@ stages:
 """
 
 
-def untrained(name):
+def untrained(name, **navigator):
     torch.manual_seed(0)
     sizes = read_recipe("paper", packaged_recipes()[name]).stored_sizes
+    sizes["navigator"] |= navigator
     checkpoint = Checkpoint(AgentConfig(preset="paper", sizes=sizes, vocabulary=["."]))
     checkpoint.model.navigator.policy.remembers.fill_(True)
     return checkpoint
@@ -124,6 +125,21 @@ def test_a_row_that_is_remembered_is_the_one_that_the_encoders_give():
     rows = search.memory.recall(5)["rows"]
     assert len(search.memory.encoded) == len(np.unique(rows, axis=0)) == 4
     assert np.array_equal(rows[0], rows[4])
+
+
+@pytest.mark.parametrize("weight", [0, 1.5])
+def test_a_move_that_is_repeated_from_one_place_and_heading_is_penalised(weight):
+    model = untrained("smt", revisit_penalty=weight).model
+    world = Environment(benchmark_episode("heard", 0, 0, stream=Stream.VALIDATION))
+    search, penalties = model.begin(world.rig, None, 0), []
+    for _ in range(9):
+        with torch.no_grad():
+            model.perceive([search], [world.observation])
+            penalties.append(model.run_policy([search])[0].penalty)
+        search.memory.note_action(Action.LEFT)
+        world.step(Action.LEFT)
+    assert [x[Action.LEFT] for x in penalties] == [weight * (step // 4) for step in range(9)]
+    assert not any(x[Action.FORWARD] or x[Action.RIGHT] for x in penalties)
 
 
 def test_baselines_train_on_one_anothers_encoders_and_are_scored(avlen, limit_steps, tmp_path):

@@ -32,7 +32,8 @@ class ImitationLearner(Protocol):
         """Logits of the actions, and the loss of the goal estimate."""
 
 
-def _teacher_leads(settings: ImitationConfig, fraction: float, rng: np.random.Generator) -> bool:
+def teacher_leads(settings: ImitationConfig, fraction: float, rng: np.random.Generator) -> bool:
+    """Whether the next move is the teacher's, when `fraction` of the budget is spent."""
     draw = rng.random()
     return fraction < draw * settings.teacher_until or 1 - draw <= settings.teacher_share
 
@@ -59,7 +60,7 @@ def imitate(
                     is_best = np.array([option in best for option in Action])
                     replay.append({**learner.example(step), "best": is_best})
                     own = collector.model.draw(step.output.raw_logits, rng)
-                    led = _teacher_leads(settings, trainer.fraction, rng)
+                    led = teacher_leads(settings, trainer.fraction, rng)
                     action = step.with_true_advice(best[0] if led else own, rng)
                 actions.append(action)
             collector.step(actions)

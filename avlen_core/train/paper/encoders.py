@@ -29,7 +29,7 @@ from avlen_core.types import Action, Array, Observation, Pose
 
 _NOTICEABLE_PIXELS = 12
 _SIGHTS = 4 * len(LANDMARKS)
-_IN_VIEW = np.array([(x, y) for x in range(1, 7) for y in range(-3, 4) if abs(y) <= x])
+IN_VIEW = np.array([(x, y) for x in range(1, 7) for y in range(-3, 4) if abs(y) <= x])
 """Metres forward and to the left of the nodes that the camera faces."""
 # A sight is rarely there, so its mean loss is small beside the sound's.
 _SIGHT_WEIGHT = 40
@@ -64,7 +64,7 @@ class _PixelHead(nn.Module):
 
 def pretrain_encoders(job: Job, model: PaperModel, data: TrainingData) -> None:
     encoders = model.navigator.encoders
-    outputs = [4, 1, len(_IN_VIEW), _SIGHTS]
+    outputs = [4, 1, len(IN_VIEW), _SIGHTS]
     head = nn.Linear(encoders.features, sum(outputs))
     head.bias.data[-_SIGHTS:] = -4
     weight = job.override(SegmentationConfig()).segmentation_weight
@@ -131,10 +131,10 @@ def _example(
 
 
 def open_floor(graph: NavGraph, state: State) -> Array:
-    """(len(_IN_VIEW),) whether the robot can reach each of those nodes with no detour."""
+    """(len(IN_VIEW),) whether the robot can reach each of those nodes with no detour."""
     forward, left = np.array(graph.pose(state).to_local(*graph.points.T)).round()
     direct = hops(graph.neighbours, np.array([state.node])) == forward + abs(left)
-    return ((forward[direct] == _IN_VIEW[:, :1]) & (left[direct] == _IN_VIEW[:, 1:])).any(1)
+    return ((forward[direct] == IN_VIEW[:, :1]) & (left[direct] == IN_VIEW[:, 1:])).any(1)
 
 
 def _noticed(indices: Array, count: int) -> Array:
