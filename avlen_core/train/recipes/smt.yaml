@@ -2,7 +2,7 @@
 format: 2
 extends: savi
 sizes:
-  navigator: {query: observation}
+  navigator: {query: observation, stop_penalty: 1.5}
 stages:
   category: {budget: 0}
   location: {budget: 0}
