@@ -26,7 +26,7 @@ from avlen_core.train.engine.config import (
     SupervisedConfig,
     ValidationConfig,
 )
-from avlen_core.train.paper.config import AskerImitationConfig, AskingConfig, SegmentationConfig
+from avlen_core.train.paper.config import AskerImitationConfig, AskingConfig, EncoderLossConfig
 
 FORMAT = 2
 RECIPES = Path(__file__).with_name("recipes")
@@ -41,7 +41,7 @@ class RateStage(StageConfig, RateConfig): ...
 class SupervisedStage(StageConfig, OptimizerConfig, SupervisedConfig): ...
 
 
-class EncodersStage(SupervisedStage, SegmentationConfig): ...
+class EncodersStage(SupervisedStage, EncoderLossConfig): ...
 
 
 class FollowerStage(SupervisedStage, RolloutConfig): ...

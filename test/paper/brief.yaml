@@ -5,7 +5,7 @@ stages:
   speaker: {budget: 64}
   category: {budget: 16, batch: 8}
   location: {budget: 16, batch: 8}
-  encoders: {budget: 16, batch: 8, segmentation_weight: 1}
+  encoders: {budget: 16, batch: 8, segmentation_weight: 1, floor_weight: 1}
   imitation: &imitation {budget: 8, batch: 4, environments: 4}
   ppo: &ppo {budget: 24, environments: 2, rollout_steps: 6, location_passes: 2}
   imitation-memory: *imitation

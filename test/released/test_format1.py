@@ -74,6 +74,15 @@ def test_a_training_state_resumes_with_its_optimiser(avlen, tmp_path, stage, bud
     assert done_and_updates()[1] > updates > 0
 
 
+def test_the_encoders_training_state_has_the_head_that_it_had(avlen, tmp_path):
+    (recipe := tmp_path / "recipe.yaml").write_text("stages: {encoders: {budget: 2, batch: 2}}")
+    run = tmp_path / "run"
+    avlen("train", "--preset", "paper", "--recipe", recipe, "--out", run, "--stage", "encoders")
+    network = torch.load(run / "state" / "encoders.pt", weights_only=True)["network"]
+    head = {name: x.shape for name, x in network.items() if not name.startswith("0.")}
+    assert head == {"1.weight": (92, 272), "1.bias": (92,)}
+
+
 @pytest.mark.parametrize(
     ("preset", "name"), [("default", "recipe.yaml"), ("paper", "paper-recipe.yaml")]
 )

@@ -9,7 +9,11 @@ from avlen_core.train.engine.config import RateConfig
 from avlen_core.train.engine.teacher_forcing import ASKING_CHANCE
 
 
-class SegmentationConfig(Config):
+class EncoderLossConfig(Config):
+    sight_weight: NonNegative = 20.0
+    """Of the loss on which objects are in view. Each is rarely there, so its mean is small."""
+    floor_weight: NonNegative = 0.0
+    """Of a loss on which nodes in view the robot can reach with no detour."""
     segmentation_weight: NonNegative = 0.0
     """Of a loss on each pixel's label, with which the image encoders learn objects sooner."""
 

@@ -23,17 +23,15 @@ from avlen_core.train.engine.config import SupervisedConfig
 from avlen_core.train.engine.replay_buffer import ReplayBuffer
 from avlen_core.train.engine.supervised import train_supervised
 from avlen_core.train.engine.trainer import Job, Trainer
-from avlen_core.train.paper.config import SegmentationConfig
+from avlen_core.train.paper.config import EncoderLossConfig
 from avlen_core.train.paper.descriptor import heard_anywhere
 from avlen_core.types import Action, Array, Observation, Pose
 
 _NOTICEABLE_PIXELS = 12
-_SIGHTS = 4 * len(LANDMARKS)
+_STEPS_AHEAD = 3
+_SIGHTS = 4 * len(LANDMARKS) + _STEPS_AHEAD
 IN_VIEW = np.array([(x, y) for x in range(1, 7) for y in range(-3, 4) if abs(y) <= x])
 """Metres forward and to the left of the nodes that the camera faces."""
-# A sight is rarely there, so its mean loss is small beside the sound's.
-_SIGHT_WEIGHT = 40
-_FLOOR_WEIGHT = 4
 _UPSAMPLING = 4
 _BACKGROUND_WEIGHT = 0.2
 
@@ -64,32 +62,33 @@ class _PixelHead(nn.Module):
 
 def pretrain_encoders(job: Job, model: PaperModel, data: TrainingData) -> None:
     encoders = model.navigator.encoders
-    outputs = [4, 1, len(IN_VIEW), _SIGHTS]
-    head = nn.Linear(encoders.features, sum(outputs))
-    head.bias.data[-_SIGHTS:] = -4
-    weight = job.override(SegmentationConfig()).segmentation_weight
-    pixels = _PixelHead(encoders) if weight else None
+    head = nn.Linear(encoders.features, 5 + _SIGHTS)
+    head.bias.data[5:-_STEPS_AHEAD] = -4
+    weights = job.override(EncoderLossConfig())
+    pixels = _PixelHead(encoders) if weights.segmentation_weight else None
+    floor = nn.Linear(encoders.features, len(IN_VIEW)) if weights.floor_weight else None
 
     def losses(batch: dict[str, Tensor]) -> dict[str, Tensor]:
         rows = encoders(*(batch[name] for name in Encoders.INPUTS))
-        way, nearness, floor, sights = head(rows).float().split(outputs, 1)
+        way, nearness, sights = head(rows).float().split([4, 1, _SIGHTS], 1)
         onward = way.log_softmax(1).masked_fill(~batch["ways"], -1e4).logsumexp(1)
         figures = {
             "way": -onward.mean(),
             "nearness": functional.mse_loss(nearness[:, 0], batch["metres"].log1p()),
-            "floor": functional.binary_cross_entropy_with_logits(floor, batch["floor"]),
             "sight": functional.binary_cross_entropy_with_logits(sights, batch["sights"]),
-            "recall": (sights > 0)[batch["sights"] > 0].float().mean(),
         }
-        loss = figures["way"] + figures["nearness"]
-        loss = loss + _FLOOR_WEIGHT * figures["floor"] + _SIGHT_WEIGHT * figures["sight"]
+        loss = figures["way"] + figures["nearness"] + weights.sight_weight * figures["sight"]
         if pixels:
             figures["pixels"] = pixels(batch["labels"])
-            loss = loss + weight * figures["pixels"]
+            loss = loss + weights.segmentation_weight * figures["pixels"]
+        if floor:
+            opens = floor(rows).float()
+            figures["floor"] = functional.binary_cross_entropy_with_logits(opens, batch["floor"])
+            loss = loss + weights.floor_weight * figures["floor"]
         return {"loss": loss, **figures}
 
     config, batches = job.override(SupervisedConfig()), partial(_batches, model.senses, data)
-    network = nn.ModuleList([encoders, head, *filter(None, [pixels])])
+    network = nn.ModuleList([encoders, head, *filter(None, [pixels, floor])])
     train_supervised(job, network, batches, losses, config.learning_rate, config.batch)
     for hook in pixels.hooks if pixels else ():
         hook.remove()
@@ -117,11 +116,15 @@ def _example(
     for index in np.flatnonzero(_noticed(truth.owners, len(house.landmarks))):
         landmark = house.landmarks[index]
         reached[LANDMARKS.index(landmark.category)] |= state.node in landmark.view_points
+    walk = [state]
+    for _ in range(_STEPS_AHEAD):
+        walk.append(house.graph.after(walk[-1], Action.FORWARD))
+    free = np.diff([at.node for at in walk]) != 0
     around = np.roll(house.graph.neighbours[state.node], -state.heading)
     sensed = senses(Observation(truth.frame, audio, Pose()), previous, episode.told_category)
     return {
         **{name: value.astype("f2") for name, value in sensed.items()},
-        "sights": np.concatenate([*thirds, reached], dtype="f2"),
+        "sights": np.concatenate([*thirds, reached, free], dtype="f2"),
         "floor": open_floor(house.graph, state).astype("f2"),
         "labels": truth.labels,
         "metres": np.array(metres[state.node], "f4"),

@@ -26,6 +26,8 @@ stages:
     budget: 3_900_000
     replay: 50_000
     weight_decay: 0.02
+    sight_weight: 40.0
+    floor_weight: 4.0
     segmentation_weight: 1.0
   # The encoders stay as that stage left them, which makes πg's steps cheap.
   ppo: {budget: 0}

@@ -32,7 +32,7 @@ stages:
   # `location`, `encoders` and all kinds of imitation are warm starts, which the paper does not have.
   location: &supervised
     {<<: *adam, budget: 0, learning_rate: 1.0e-3, batch: 64, fresh: 20, replay: 100_000}
-  encoders: {<<: *supervised, segmentation_weight: 0.0}
+  encoders: {<<: *supervised, sight_weight: 20.0, floor_weight: 0.0, segmentation_weight: 0.0}
   imitation: &imitation
     <<: *adam
     budget: 0
@@ -43,6 +43,7 @@ stages:
     environments: 24
     step_limit: 160
     teacher_until: 0.5
+    teacher_share: 0.0
 
   # From here on, budgets are in environment steps. 20k updates × 150 steps × 8 × 32 GPUs.
   ppo: &ppo
