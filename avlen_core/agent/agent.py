@@ -233,14 +233,31 @@ class Agent:
         """The last move was called off, so that its falling short is no sign of an obstacle."""
         self._search.interrupted = True
 
-    @torch.no_grad()
     def act(self, observation: Observation) -> Move | Question:
         """The next move, or a question, which takes no step: answer it or not, and act again."""
-        if self._hierarchy.held is None:
-            self._perceive(observation)
-        decision = self._hierarchy.step(observation.odometry, self.dialogue)
-        assert decision
-        return decision
+        return self.act_together([self], [observation])[0]
+
+    @staticmethod
+    @torch.no_grad()
+    def act_together(
+        agents: Sequence[Agent], observations: Sequence[Observation]
+    ) -> list[Move | Question]:
+        """`act` for shallow copies of one agent, each `reset` to a search of its own.
+
+        Each stage runs for all of them while its weights and code are in the CPU's cache.
+        """
+        pairs = list(zip(agents, observations, strict=True))
+        if moved := [(agent, seen) for agent, seen in pairs if agent._hierarchy.held is None]:
+            Agent._perceive(*zip(*moved, strict=True))
+        searches = [agent._search for agent in agents if agent._hierarchy.begin_step()]
+        outputs = agents[0].model.run_policy(searches) if searches else []
+        output_of, decisions = dict(zip(searches, outputs, strict=True)), []
+        for agent, seen in pairs:
+            output = output_of.get(agent._search)
+            decision = agent._hierarchy.end_step(output, seen.odometry, agent.dialogue)
+            assert decision
+            decisions.append(decision)
+        return decisions
 
     @torch.no_grad()
     def see(self, frame: Frame, odometry: Pose) -> View:
@@ -272,7 +289,8 @@ class Agent:
         if self._hierarchy.held is None:
             self.model.stand(search, self._own(odometry), again=self._stood_at == search.step)
             self._stood_at = search.step
-        return self._hierarchy.step(odometry, self.dialogue, deferred, planner)
+        output = self.model.run_policy([search])[0] if self._hierarchy.begin_step() else None
+        return self._hierarchy.end_step(output, odometry, self.dialogue, deferred, planner)
 
     def localise(self, odometry_in_map: Pose) -> None:
         """Where the odometry's frame is in the `known_map`'s: TF's transform from map to odom."""
@@ -295,7 +313,7 @@ class Agent:
     def watch(self, observation: Observation) -> Belief:
         """In place of `act`, while someone else drives: perceive, and give the goal estimate."""
         search = self._search
-        self._perceive(observation)
+        self._perceive([self], [observation])
         [output] = self.model.run_policy([search])
         return self.model.belief(search, output, observation.odometry)
 
@@ -343,9 +361,13 @@ class Agent:
         name = sound or thing or self._loudest.name(self.perception, category or report.name)
         return report._replace(name=name)
 
-    def _perceive(self, observation: Observation) -> None:
-        check_observation(observation, self._search.rig)
-        pose = self._own(observation.odometry)
-        self.model.perceive([self._search], [observation], self.perception)
-        self._conversation.dialogue.see(observation.frame, pose)
-        self._loudest.add(observation.audio, self.bearing is not None)
+    @staticmethod
+    def _perceive(agents: Sequence[Agent], observations: Sequence[Observation]) -> None:
+        poses, searches = [], [agent._search for agent in agents]
+        for agent, observation in zip(agents, observations, strict=True):
+            check_observation(observation, agent._search.rig)
+            poses.append(agent._own(observation.odometry))
+        agents[0].model.perceive(searches, observations, agents[0].perception)
+        for agent, (frame, audio, _), pose in zip(agents, observations, poses, strict=True):
+            agent._conversation.dialogue.see(frame, pose)
+            agent._loudest.add(audio, agent.bearing is not None)

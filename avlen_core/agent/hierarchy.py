@@ -61,12 +61,21 @@ class Hierarchy:
         self._rng, self._trigger_rng = np.random.default_rng(seed).spawn(2)
         self._fixed_trigger = trigger(search.budget, self._trigger_rng) if trigger else None
         self._wants_to_ask = False
+        self._answered: Action | None = None
         self.held: Move | None = None
         """πg's move, while a question is open."""
         self.last = Move(Action.FORWARD, Option.AUDIO_GOAL, Belief.empty())
 
-    def step(
+    def begin_step(self) -> bool:
+        """Take the next move of any answer. Returns whether `end_step` needs πg's output."""
+        held, conversation = self.held, self._conversation
+        conversation.inquiry = None
+        self._answered = conversation.next_action(held is not None and held.action == Action.STOP)
+        return held is None or conversation.shifted
+
+    def end_step(
         self,
+        output: PolicyOutput | None,
         odometry: Pose,
         dialogue: bool,
         deferred: Collection[Action] = (),
@@ -74,10 +83,8 @@ class Hierarchy:
     ) -> Move | Question | None:
         """See `Agent.dialogue` and `Agent.decide`."""
         model, search, conversation = self._model, self._search, self._conversation
-        held, self.held, conversation.inquiry = self.held, None, None
-        answered = conversation.next_action(held is not None and held.action == Action.STOP)
-        if held is None or conversation.shifted:
-            [output] = model.run_policy([search])
+        held, self.held, answered = self.held, None, self._answered
+        if output:
             belief = model.belief(search, output, odometry)
             action = model.draw(output.logits, self._rng)
             if answered is None:
@@ -94,6 +101,7 @@ class Hierarchy:
                 self.held, conversation.inquiry = held, asked
                 words = conversation.dialogue.wording(belief, asked) if dialogue else ""
                 return Question(words or belief.question, belief)
+        assert held
         if answered == Action.STOP != held.action:
             believed = (planner and planner.believes_arrival()) or conversation.accepts_stop()
             answered = answered if believed else None

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping, Sequence
-from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 import torch
 from tqdm import tqdm
 
+from avlen_core.allocator import keep_freed_memory
 from avlen_core.errors import UserError
 from avlen_core.evaluation.metrics import Record, summarise
 from avlen_core.evaluation.settings import Settings
@@ -51,8 +51,9 @@ def play_all(
 ) -> list[Record]:
     """`evaluate`, for trials that are already loaded."""
     trials.check_count(max(episodes, default=-1) + 1)
-    with closing(played(trials, episodes, workers)) as records:
-        return list(tqdm(records, label, len(episodes), leave=False, unit="episode", disable=None))
+    keep_freed_memory()
+    with tqdm(None, label, len(episodes), leave=False, unit="episode", disable=None) as bar:
+        return played(trials, episodes, workers, lambda done: bar.update(done - bar.n))
 
 
 def write_results(

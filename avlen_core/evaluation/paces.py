@@ -13,7 +13,7 @@ from avlen_core.evaluation.continuous import ContinuousEnvironment, Played
 from avlen_core.robot.controller import Stalled, Velocity, WaypointFollower
 from avlen_core.robot.waypoints import Waypoint
 from avlen_core.sim.driving.robot import TICK, TICKS_A_PICTURE
-from avlen_core.types import Action, Array, Pose
+from avlen_core.types import Action, Array, Observation, Pose
 
 _TICKS_A_SECOND = round(1 / TICK)
 
@@ -24,14 +24,17 @@ class Steps:
     def __init__(self, world: Played, agent: Policy, tamper: Callable[[Array], Array]) -> None:
         self._world, self._agent, self._tamper = world, agent, tamper
 
+    @property
+    def observation(self) -> Observation:
+        observation = self._world.observation
+        return observation._replace(audio=self._tamper(observation.audio))
+
     def next_decision(self) -> Move | Question:
         world, agent = self._world, self._agent
         if isinstance(world, ContinuousEnvironment) and world.localisation:
             assert isinstance(agent, Agent)
             agent.localise(world.localisation)
-        decision = agent.act(
-            world.observation._replace(audio=self._tamper(world.observation.audio))
-        )
+        decision = agent.act(self.observation)
         if decision is None:
             raise UserError("the agent gave None in place of a Move")
         return decision

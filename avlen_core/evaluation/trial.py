@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
@@ -28,7 +28,7 @@ from avlen_core.evaluation.paces import SmoothDrive, Steps
 from avlen_core.evaluation.person import SimulatedPerson
 from avlen_core.evaluation.records import Turn, record_of
 from avlen_core.evaluation.settings import Settings
-from avlen_core.seams import ORACLE, POLICY, WORLD, name_of
+from avlen_core.seams import HEARING, ORACLE, POLICY, SIGHT, WORLD, is_factory, name_of
 from avlen_core.sim.driving.equipment import equipped, simulated_config
 from avlen_core.sim.driving.survey import known_plan
 from avlen_core.sim.environment import Environment
@@ -42,6 +42,9 @@ from avlen_core.world_options import WorldOptions
 __all__ = ["Settings"]
 
 _DONORS_TO_TRY = 20
+
+Trial = Generator[Steps | SmoothDrive, Move | Question | None, tuple[Record, list[Turn]]]
+"""An episode that yields its pace whenever the agent is to decide, and is sent the decision."""
 
 
 def load_agent(settings: Settings) -> Agent:
@@ -81,12 +84,10 @@ def _equip(policy: Policy, name: str, settings: Settings) -> Settings:
     return replace(settings, sight=senses.sight, hearing=senses.hearing)
 
 
-def _cache_sight(policy: Policy) -> CachedSight | None:
+def _cache_sight(policy: Policy) -> None:
     senses = policy.perception if isinstance(policy, Agent) else None
-    if not (isinstance(policy, Agent) and senses and type(senses.sight) is SegmenterSight):
-        return None
-    policy.perception = replace(senses, sight=(sight := CachedSight(senses.sight)))
-    return sight
+    if isinstance(policy, Agent) and senses and type(senses.sight) is SegmenterSight:
+        policy.perception = replace(senses, sight=CachedSight(senses.sight))
 
 
 def _spoil_sight(policy: Policy, control: str) -> SpoiltSight:
@@ -114,14 +115,27 @@ class Trials:
         self.settings = _equip(self.agent, name_of(choice), settings)
         """They name the senses that really run."""
         self._labelled = options.real_pictures
-        repeats = choice == POLICY.default and not settings.motion.continuous
-        self._cached = _cache_sight(self.agent) if repeats else None
+        if choice == POLICY.default and not settings.motion.continuous:
+            _cache_sight(self.agent)
         self._spoilt: SpoiltSight | None = None
         if settings.control in LABEL_CONTROLS:
             self._spoilt = _spoil_sight(self.agent, str(settings.control))
         self._oracle: Oracle = TrueActionsOracle()
         if settings.feedback in ("language", "dialogue"):
             self._oracle = ORACLE.build(settings.oracle, settings.checkpoint)
+
+    @property
+    def built_in(self) -> bool:
+        """Whether every part is our own, with the small senses and the built-in simulator."""
+        settings = self.settings
+        return (
+            settings.world_options.built_in
+            and settings.sight in (None, SIGHT.default)
+            and settings.hearing in (None, HEARING.default)
+            and name_of(settings.agent) in POLICY.built_in
+            and name_of(settings.oracle) in ORACLE.built_in
+            and not is_factory(name_of(settings.trigger))
+        )
 
     def check_count(self, episodes: int) -> None:
         """Refuse more episodes than the world has."""
@@ -138,19 +152,27 @@ class Trials:
         return equipped(episode, settings.motion, self._robot)
 
     def play(self, index: int) -> tuple[Record, list[Turn]]:
+        trial, decision = self.begin(index), None
+        while True:
+            try:
+                pace = trial.send(decision)
+            except StopIteration as end:
+                result: tuple[Record, list[Turn]] = end.value
+                return result
+            decision = pace.next_decision()
+
+    def begin(self, index: int) -> Trial:
         episode, agent, oracle, turns = self.episode(index), self.agent, self._oracle, []
         environment = self._environment(episode)
         if self.settings.control == "other-text":
             oracle = ScriptedOracle(self._borrowed_answers(index))
         person = SimulatedPerson(episode, oracle, self.settings.oracle_errors, self._labelled)
-        if self._cached:
-            self._cached.clear()
         if self._spoilt:
             self._spoilt.seed(episode.seed)
         queries_left = 0 if self.settings.feedback == "none" else self.settings.budget
         agent.reset(environment.rig, episode.told_category, queries_left, episode.seed)
         pace = self._pace(environment)
-        while not environment.done and (decision := pace.next_decision()) is not None:
+        while not environment.done and (decision := (yield pace)) is not None:
             question = answer = ""
             inquiry = (agent.inquiry if isinstance(agent, Agent) else None) or Inquiry()
             if isinstance(decision, Question) and queries_left:
@@ -164,7 +186,7 @@ class Trials:
                     answer = self._ask(
                         oracle, decision, ground_truth(episode, *way, self._labelled)
                     )
-                decision = pace.next_decision()
+                decision = yield pace
             move = self._checked(decision)
             turns.append(Turn(*move, question, answer, inquiry.picture))
             pace.step(move.action)

@@ -8,35 +8,84 @@ import pickle
 import signal
 import sys
 import threading
-from collections.abc import Generator, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
+from multiprocessing.context import BaseContext
+from typing import Any
 
 import torch
 
 from avlen_core.errors import UserError
+from avlen_core.evaluation.batches import BATCH, as_they_end
 from avlen_core.evaluation.metrics import Record
 from avlen_core.evaluation.trial import Trials
-from avlen_core.seams import HEARING, ORACLE, POLICY, SIGHT, is_factory, name_of
 
 _EPISODES_WORTH_A_PROCESS = {"fork": 5, "spawn": 40}
 """A spawned worker first spends seconds on imports and weights."""
+_POLL_SECONDS = 0.2
+
+
+class _Progress:
+    """Shared by the processes, each of which takes the next episode that nobody has begun."""
+
+    def __init__(self, context: BaseContext) -> None:
+        self._begun, self.ended = context.Value("q", 0), context.Value("q", 0)
+        self.cancelled = context.RawValue("b", False)
+
+    def take(self, episodes: Sequence[int]) -> Iterator[int]:
+        while (place := _increment(self._begun)) < len(episodes):
+            yield episodes[place]
+
+
+def _increment(counter: Any) -> int:
+    """Returns its earlier value."""
+    with counter.get_lock():
+        counter.value += 1
+        return int(counter.value) - 1
+
 
 _work: Trials | bytes
-"""In a worker: its trials, or their pickled settings until the first episode."""
+"""In a worker: its trials, or their pickled settings."""
+_progress: _Progress
 
 
-def played(trials: Trials, episodes: Sequence[int], workers: int) -> Generator[Record, None, None]:
-    """The records, in the order of `episodes`."""
+def played(
+    trials: Trials, episodes: Sequence[int], workers: int, show: Callable[[int], object]
+) -> list[Record]:
+    """The records, in the order of `episodes`. `show` is told how many have ended."""
     method = "fork" if _can_fork(trials) else "spawn"
     workers = min(workers, len(episodes) // _EPISODES_WORTH_A_PROCESS[method])
-    if workers <= 1:
-        yield from (trials.play(index)[0] for index in episodes)
-        return
+    if workers > 1:
+        records = _in_workers(trials, episodes, workers, method, show)
+    else:
+        records = []
+        for record in as_they_end(trials, iter(episodes)):
+            records.append(record)
+            show(len(records))
+    record_of = {record.index: record for record in records}
+    return [record_of[index] for index in episodes]
+
+
+def _in_workers(
+    trials: Trials,
+    episodes: Sequence[int],
+    workers: int,
+    method: str,
+    show: Callable[[int], object],
+) -> list[Record]:
     work = trials if method == "fork" else _pickled(trials)
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context(method), _start, (work,))
+    progress = _Progress(context := multiprocessing.get_context(method))
+    pool = ProcessPoolExecutor(workers, context, _start, (work, progress))
     try:
-        yield from pool.map(_play, episodes)
+        running = {pool.submit(_play, episodes, len(episodes) // workers) for _ in range(workers)}
+        records = []
+        while running:
+            finished, running = wait(running, _POLL_SECONDS, FIRST_COMPLETED)
+            records += [record for future in finished for record in future.result()]
+            # Without its lock, which a killed worker may have held.
+            show(progress.ended.get_obj().value)
+        return records
     except BrokenProcessPool:
         raise UserError(
             "a worker was killed, perhaps for memory: try fewer --workers"
@@ -44,22 +93,13 @@ def played(trials: Trials, episodes: Sequence[int], workers: int) -> Generator[R
             * (method != "fork")
         ) from None
     finally:
+        progress.cancelled.value = True
         pool.shutdown(cancel_futures=True)
 
 
 def _can_fork(trials: Trials) -> bool:
     """Only parts that are known to hold no threads, pipes, sockets or GPU survive a fork."""
-    settings, world = trials.settings, trials.settings.world_options
-    return (
-        sys.platform == "linux"
-        and not torch.cuda.is_initialized()
-        and world.built_in
-        and settings.sight in (None, SIGHT.default)
-        and settings.hearing in (None, HEARING.default)
-        and name_of(settings.agent) in POLICY.built_in
-        and name_of(settings.oracle) in ORACLE.built_in
-        and not is_factory(name_of(settings.trigger))
-    )
+    return sys.platform == "linux" and not torch.cuda.is_initialized() and trials.built_in
 
 
 def _pickled(trials: Trials) -> bytes:
@@ -76,9 +116,9 @@ def _not_sent(error: Exception) -> UserError:
     )
 
 
-def _start(work: Trials | bytes) -> None:
-    global _work
-    _work = work
+def _start(work: Trials | bytes, progress: _Progress) -> None:
+    global _work, _progress
+    _work, _progress = work, progress
     # Ctrl-C reaches every process. The parent alone deals with it.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
@@ -92,13 +132,21 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _play(index: int) -> Record:
-    global _work
-    if isinstance(_work, bytes):
-        # These bytes are the parent's own. Loading them here lets an error reach the user.
-        try:
-            settings = pickle.loads(_work)
-        except (AttributeError, ImportError) as error:
-            raise _not_sent(error) from None
-        _work = Trials(settings)
-    return _work.play(index)[0]
+def _play(episodes: Sequence[int], share: int) -> list[Record]:
+    """`share` bounds its batch, so that a short run leaves episodes for the other workers."""
+    # These bytes are the parent's own. Loading them here lets an error reach the user.
+    trials = Trials(_unpickled(_work)) if isinstance(_work, bytes) else _work
+    records = []
+    for record in as_they_end(trials, _progress.take(episodes), min(share, BATCH)):
+        if _progress.cancelled.value:
+            break
+        records.append(record)
+        _increment(_progress.ended)
+    return records
+
+
+def _unpickled(settings: bytes) -> Any:
+    try:
+        return pickle.loads(settings)
+    except (AttributeError, ImportError) as error:
+        raise _not_sent(error) from None

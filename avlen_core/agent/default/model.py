@@ -118,9 +118,7 @@ class DefaultModel(Model[MapMemory]):
 
     def run_policy(self, searches: Sequence[Search[MapMemory]]) -> list[PolicyOutput]:
         rows = [search.memory.navigator_inputs() for search in searches]
-        logits, goals = runner(len(searches) == 1 and searches[0].tuned)(
-            self.navigator, stacked(rows)
-        )
+        logits, goals = runner(searches[0].tuned)(self.navigator, stacked(rows))
         return list(map(self._output, searches, rows, goals, logits))
 
     def _output(

@@ -28,8 +28,16 @@ def run_plain(network: Any, batch: Mapping[str, Array]) -> list[Array]:
 
 
 def run_tuned(network: nn.Module, batch: Mapping[str, Array]) -> list[Array]:
-    """For batches of one, where PyTorch's overhead for each call outweighs the arithmetic."""
-    return _run_graph(network, batch, any_size=False)
+    """For an agent, where PyTorch's overhead for each call outweighs the arithmetic.
+
+    Rows run one at a time, so that not even the rounding of a result depends on its batch.
+    """
+    size = len(next(iter(batch.values())))
+    if size == 1:
+        return _run_graph(network, batch, any_size=False)
+    rows = ({name: array[k : k + 1] for name, array in batch.items()} for k in range(size))
+    outputs = [_run_graph(network, row, any_size=False) for row in rows]
+    return [np.concatenate(column) for column in zip(*outputs, strict=True)]
 
 
 def run_frozen(network: nn.Module, batch: Mapping[str, Array]) -> list[Array]:
