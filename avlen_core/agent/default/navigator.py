@@ -189,7 +189,9 @@ def _lookahead_features(goal: Tensor, departures: Tensor) -> Tensor:
     parts = []
     for power, discount in _LOOKAHEADS:
         # The floor keeps exp() away from denormal numbers, which are slow.
-        worth = (power * elsewhere[:, None] - discount * departures).clamp(min=-60).logsumexp(2)
+        terms = torch.add(power * elsewhere[:, None], departures, alpha=-discount).clamp_(min=-60)
+        # No term is above 0, so the sum needs none of the passes that `logsumexp` adds.
+        worth = terms.exp_().sum(2).log()
         best = worth.amax(1, keepdim=True)
         parts += [2 * ((worth - best) / (2 * discount)).exp(), best / (4 * power)]
     nearby = goal.unflatten(1, (SIDE, SIDE))[:, _CROP, _CROP].flatten(1)

@@ -23,8 +23,9 @@ def is_silent_search(search: Search[MapMemory]) -> bool:
     memory, (_, sound, thing) = search.memory, search.target
     named = thing or (memory.sound.told and not sound)
     on_a_robot = search.rig.sidesteps or memory.building
-    advised = memory.answers.shifts or memory.trusted_advice()
-    return bool(named and on_a_robot and not (memory.sound.seconds_heard or advised))
+    if not (named and on_a_robot) or memory.sound.seconds_heard:
+        return False
+    return not (memory.answers.shifts or memory.trusted_advice())
 
 
 def with_nearest_thing(goal: Array, search: Search[MapMemory], there: Surroundings) -> Array:

@@ -7,6 +7,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from textwrap import shorten
 from typing import Any
@@ -24,6 +25,7 @@ DEFAULT_TEXT_ENCODER = TEXT_ENCODER.source
 FOLDER_VARIABLE = "AVLEN_TEXT_ENCODER"
 CLIP = "open_clip:"
 WORD_VECTORS = "vectors:"
+_KEPT_TEXTS = 512
 
 
 def check_instruction(text: str) -> None:
@@ -87,12 +89,14 @@ class _Default(TextEncoder):
     def __init__(self, folder: Path, device: torch.device) -> None:
         from avlen_core.agent.language.minilm import MiniLM
 
-        self._model = MiniLM(folder, device)
+        self._model = model = MiniLM(folder, device)
+        # Short instructions recur, and each costs as much as two steps of a search.
+        self._encode_one = lru_cache(_KEPT_TEXTS)(lambda text: model([text])[0])
         # A weight that is missing shows now, and not at the first answer.
         self([""])
 
     def __call__(self, texts: Sequence[str]) -> list[Tensor]:
-        return self._model(texts)
+        return [self._encode_one(texts[0]).clone()] if len(texts) == 1 else self._model(texts)
 
 
 class _HubModel(TextEncoder):
