@@ -247,8 +247,10 @@ def test_a_silent_sensor_ends_the_goal_with_its_topics_name(graph):
 
 def test_the_manuals_client_gets_a_result(graph, tmp_path):
     [code] = snippets("ros.md").values()
-    (script := tmp_path / "snippet.py").write_text(code, "utf-8")
-    assert graph.set("agent", answer_timeout=0.1)
+    # If it hangs, this and the agent's timeout show which of them was waiting, and for what.
+    watchdog = f"import faulthandler; faulthandler.dump_traceback_later({PATIENCE - 10})\n"
+    (script := tmp_path / "snippet.py").write_text(watchdog + code, "utf-8")
+    assert graph.set("agent", answer_timeout=0.1, step_timeout=PATIENCE / 2)
     graph.call(ResetEpisode, "truth/reset", index=0)
     command = sys.executable, script, "--ros-args", "-r", f"__ns:=/{graph.namespace}"
     printed = subprocess.check_output(command, text=True, timeout=PATIENCE)
