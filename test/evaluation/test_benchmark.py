@@ -3,9 +3,11 @@
 import pytest
 from bounds import is_as_good_as
 
+from avlen_core.errors import UserError
 from avlen_core.evaluation import workers
+from avlen_core.evaluation.batches import as_they_end
 from avlen_core.evaluation.benchmark import evaluate
-from avlen_core.evaluation.trial import Settings
+from avlen_core.evaluation.trial import Settings, Trials
 
 
 def run(episodes, workers=1, **settings):
@@ -46,6 +48,40 @@ def test_it_fails_without_its_ears(control, limit_steps):
 def test_an_episode_depends_on_neither_its_neighbours_nor_the_workers(asking, monkeypatch):
     monkeypatch.setitem(workers._EPISODES_WORTH_A_PROCESS, "fork", 1)
     assert evaluate(Settings(validation=True), range(5, 9), workers=2) == asking[5:9]
+
+
+@pytest.mark.parametrize("options", [{}, {"feedback": "dialogue", "split": "distractor"}])
+def test_a_batch_gives_the_records_of_its_episodes_played_alone(options, limit_steps):
+    limit_steps(60)
+    trials = Trials(Settings(validation=True, **options))
+    alone = [trials.play(index)[0] for index in range(5)]
+    batched = list(as_they_end(trials, iter(range(5)), size=3))
+    assert batched != alone, "they were to end in another order"
+    assert sorted(batched, key=lambda record: record.index) == alone
+    assert any(record.dialogue for record in alone)
+
+
+def test_a_trigger_of_ones_own_sees_one_episode_at_a_time(limit_steps):
+    limit_steps(4)
+    steps = []
+    records = run(3, trigger=lambda moment: bool(steps.append(moment.step)))
+    assert steps == [step for record in records for step in range(record.outcome.actions)]
+
+
+def test_records_come_in_the_order_asked_for(asking):
+    assert evaluate(Settings(validation=True), [3, 0, 3]) == [asking[k] for k in (3, 0, 3)]
+
+
+def test_an_error_in_one_worker_ends_the_run(monkeypatch):
+    def episode(trials, index):
+        if index == 20:
+            raise UserError("no such house")
+        return original(trials, index)
+
+    original = Trials.episode
+    monkeypatch.setattr(Trials, "episode", episode)
+    with pytest.raises(UserError, match="no such house"):
+        run(100_000, workers=2)
 
 
 def test_the_other_text_control_replays_another_episodes_answers(asking):
