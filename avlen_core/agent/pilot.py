@@ -14,7 +14,7 @@ import numpy as np
 
 from avlen_core.agent.agent import Agent, Move, Question
 from avlen_core.agent.default.global_planner import GlobalPlanner, Leg
-from avlen_core.agent.default.memory import MapMemory
+from avlen_core.agent.default.memory import Approach, MapMemory
 from avlen_core.agent.default.seen_things import things_named
 from avlen_core.agent.listening import Listening, pose_when_heard
 from avlen_core.agent.mapping.ego_grid import FORWARD, LEFT, EgoGrid
@@ -69,7 +69,7 @@ class Pilot:
         self._planner, self._on_a_leg = GlobalPlanner(agent.search, planner == "explore"), False
         self._stop: Move | None = None
         self._source: Array | None = None
-        """Of the thing that it is closing in on, after a STOP."""
+        """The rows of the thing that it is closing in on, after a STOP."""
         self._legs_left = 0
 
     @property
@@ -237,7 +237,7 @@ class Pilot:
             if waypoint:
                 self._target, self._arrived = waypoint, False
         if self._source is not None and self._arrived:
-            self._memory.gap_at_stop = float(np.hypot(*(self._source - robot[:2]).T).min())
+            self._memory.approach = Approach(self._source, robot)
         return self._stop if self._arrived else None
 
 

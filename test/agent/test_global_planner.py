@@ -7,10 +7,14 @@ import pytest
 
 from avlen_core.agent import Agent
 from avlen_core.agent.default.global_planner import GlobalPlanner
+from avlen_core.agent.default.memory import Approach
+from avlen_core.agent.default.reporting import report_of_stop
+from avlen_core.agent.default.seen_things import thing_found
 from avlen_core.agent.dialogue.evidence import GoalEstimate
 from avlen_core.agent.mapping.ego_grid import SIDE
 from avlen_core.agent.mapping.map_kernels import row_at
 from avlen_core.agent.mapping.surroundings import Surroundings
+from avlen_core.agent.report import Report, Verdict
 from avlen_core.agent.triggers import TriggerInput
 from avlen_core.categories import OBJECTS
 from avlen_core.types import Action, Pose, Rig
@@ -105,3 +109,14 @@ def test_after_a_stop_that_fell_short_it_closes_in_and_faces_the_thing(search):
     waypoint, last = planner.approach(planner.source())
     forward, left = waypoint.to_local(*NEAR_CLOCK)
     assert last and 0.4 < forward < 0.9 and abs(left) < 0.3
+
+
+def test_the_report_is_of_the_thing_that_it_closed_in_on(search):
+    planner = GlobalPlanner(search, explores=False)
+    steer(planner, search, Pose(0, 2))
+    assert thing_found(search) is None
+    search.origin, rows = Pose(), planner.source()
+    search.memory.approach = Approach(rows, planner.approach(rows)[0])
+    guess = Report(Verdict.UNSURE, 0.0, "clock", None, "")
+    report = report_of_stop(search, guess, thing_found(search), confirmed=False)
+    assert report.verdict == Verdict.FOUND and math.dist(report.source, NEAR_CLOCK) < 0.2

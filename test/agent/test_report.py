@@ -1,12 +1,14 @@
 import pytest
 
 from avlen_core.agent import Agent, Question, Verdict
+from avlen_core.agent.default.memory import Approach
+from avlen_core.agent.default.seen_things import thing_found
 from avlen_core.agent.language.goals import name_in
 from avlen_core.errors import UserError
 from avlen_core.sim.environment import Environment
 from avlen_core.sim.episodes import benchmark_episode
 from avlen_core.sim.seeds import Stream
-from avlen_core.types import Action
+from avlen_core.types import Action, Pose
 
 
 @pytest.mark.parametrize(
@@ -50,7 +52,8 @@ def test_the_report_of_a_good_stop_a_blind_one_and_none(checkpoint):
     found = agent.report()
     assert world.outcome.success and found.verdict == Verdict.FOUND
     assert found.name == episode.category and found.picture.ndim == 3
-    agent.search.memory.gap_at_stop = 1.5
+    memory, rows = agent.search.memory, thing_found(agent.search).rows
+    memory.approach = Approach(rows, memory.pose.then(Pose(-3)))
     assert agent.report().verdict == Verdict.UNSURE
 
     agent.reset(world.rig, "sink", budget=0)

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import special
 
 from avlen_core.agent.default.memory import MapMemory
-from avlen_core.agent.default.seen_things import thing_beside
+from avlen_core.agent.mapping.surroundings import Thing
 from avlen_core.agent.search import Search
 from avlen_core.categories import CATEGORIES
 
@@ -30,10 +30,9 @@ class StopFeatures(NamedTuple):
 _WEIGHTS = StopFeatures(-0.69, 0.46, 2.1, 2.44, 0.35, -0.53)
 
 
-def stop_features(search: Search[MapMemory], confirmed: bool) -> StopFeatures:
+def stop_features(search: Search[MapMemory], thing: Thing | None, confirmed: bool) -> StopFeatures:
     memory = search.memory
     assert memory.estimate
-    thing = thing_beside(search, memory.pose[:2])
     match = float(thing is not None)
     if thing and not search.target.thing:
         match = float(memory.category[CATEGORIES.index(thing.name)])

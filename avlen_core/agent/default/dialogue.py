@@ -16,7 +16,7 @@ from avlen_core.agent.default.question_choice import LOST_SECONDS, best_question
 from avlen_core.agent.default.reporting import report_of_guess, report_of_stop
 from avlen_core.agent.default.rescoring import Rescorer
 from avlen_core.agent.default.route_trust import THING_MISSING, GivenRoute
-from avlen_core.agent.default.seen_things import thing_beside, things_named
+from avlen_core.agent.default.seen_things import thing_beside, thing_found, things_named
 from avlen_core.agent.dialogue import claims
 from avlen_core.agent.dialogue.base import Dialogue, NotGrounded
 from avlen_core.agent.dialogue.claims import Claim
@@ -154,8 +154,8 @@ class MapDialogue(Dialogue):
         guess = super().report(stopped, told, belief)
         if not stopped:
             return report_of_guess(self._search, guess)
-        report = report_of_stop(self._search, guess, told or self._is_confirmed)
-        thing = thing_beside(self._search, self._memory.pose[:2])
+        thing = thing_found(self._search)
+        report = report_of_stop(self._search, guess, thing, told or self._is_confirmed)
         return report._replace(picture=self._snapshots.of(thing.points) if thing else None)
 
     @property

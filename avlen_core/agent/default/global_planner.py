@@ -15,7 +15,7 @@ import numpy as np
 
 from avlen_core.agent.default.memory import MapMemory
 from avlen_core.agent.default.search_targets import SearchTarget, SearchTargets
-from avlen_core.agent.default.seen_things import rows_in_reach, thing_meant
+from avlen_core.agent.default.seen_things import gap, rows_in_reach, thing_meant
 from avlen_core.agent.mapping.ego_grid import RADIUS, SIDE
 from avlen_core.agent.mapping.path_planner import AHEAD, PathPlanner, Plan
 from avlen_core.agent.search import Search
@@ -143,15 +143,15 @@ class GlobalPlanner:
         return targets.chance_around(_HERE) > _TO_OBEY
 
     def source(self) -> Array | None:
-        """After a STOP: (N, 2) points of the thing that it takes for the source."""
+        """After a STOP: the rows of the map's things that it takes for the source."""
         if self._stop and len(self._stop.rows) and not self._was_led:
-            return self._memory.map.things.centres[self._stop.rows]
+            return self._stop.rows
         thing = thing_meant(self._search)
-        return thing.points[:, :2] if thing else None
+        return thing.rows if thing else None
 
-    def approach(self, source: Array) -> tuple[Pose | None, bool]:
-        """The next waypoint towards a place before it, and whether that is the last."""
-        plan = self._paths.plan(self._robot)
+    def approach(self, rows: Array) -> tuple[Pose | None, bool]:
+        """The next waypoint towards a place before the `source`, and whether that is the last."""
+        plan, source = self._paths.plan(self._robot), self._memory.map.things.centres[rows]
         if plan.paths.costs[cell := plan.cell_before(source)] > _DEAREST_APPROACH:
             return None, True
         self._driving, waypoint = (plan, cell), plan.waypoint(cell)
@@ -172,7 +172,7 @@ class GlobalPlanner:
             self._target = None
         if led and stop and len(stop.rows):
             points = self._memory.map.things.centres[stop.rows]
-            before, after = (np.hypot(*(points - x[:2]).T).min() for x in (stop.robot, self._robot))
+            before, after = gap(points, stop.robot), gap(points, self._robot)
             away = after > before + _AWAY_METRES
             self._denied.append((stop.rows, _IF_LED_AWAY if away else _IF_NOT_CONFIRMED))
 

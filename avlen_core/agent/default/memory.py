@@ -46,6 +46,13 @@ class _Followed(NamedTuple):
     """Its number among the `answers`. Moves that were shown have none, and are not weighed."""
 
 
+class Approach(NamedTuple):
+    """After a STOP, a robot has closed in on these `rows` of the map's things, and stands here."""
+
+    rows: Array
+    pose: Pose
+
+
 class MapMemory(Memory):
     def __init__(
         self, camera: Camera, category: str | None = None, sidesteps: bool = False
@@ -65,8 +72,7 @@ class MapMemory(Memory):
         self._heard_arrival, self._heard_from, self._counted_at = np.zeros(BEARINGS), Pose(), -1
         self.building: BuildingEvidence | None = None
         """With a known map, once the robot is localised on it."""
-        self.gap_at_stop = 0.0
-        """Metres to the thing that a robot has closed in on after its STOP."""
+        self.approach: Approach | None = None
 
     def see(self, view: View, pose: Pose, interrupted: bool = False) -> None:
         """Take in the picture of a new step. `pose` is in the frame of the search's start."""
@@ -85,7 +91,7 @@ class MapMemory(Memory):
             if self.last_action is not None:
                 self._visits.attempt(self.pose, self.last_action)
             self._visits.visit(pose)
-        self._pose = pose
+        self._pose, self.approach = pose, None
         if self.building:
             self.building.update(self.map, pose)
         self.ego_grid = EgoGrid(self.map, pose, self._sidesteps)

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from avlen_core.agent.default.confidence import confidence_of, stop_features
 from avlen_core.agent.default.memory import MapMemory
-from avlen_core.agent.default.seen_things import thing_beside
+from avlen_core.agent.default.seen_things import gap
 from avlen_core.agent.default.silent_goal import is_silent_search
 from avlen_core.agent.mapping.rooms import ROOMS
-from avlen_core.agent.mapping.surroundings import Surroundings
+from avlen_core.agent.mapping.surroundings import Surroundings, Thing
 from avlen_core.agent.report import Report, Verdict
 from avlen_core.agent.search import Search
 
@@ -23,18 +23,21 @@ def report_of_guess(search: Search[MapMemory], guess: Report) -> Report:
     return guess._replace(confidence=0.0, room=room)
 
 
-def report_of_stop(search: Search[MapMemory], guess: Report, confirmed: bool) -> Report:
-    """`confirmed` is whether an answer said that this is the place."""
-    estimate, here = search.memory.estimate, search.memory.pose[:2]
+def report_of_stop(
+    search: Search[MapMemory], guess: Report, thing: Thing | None, confirmed: bool
+) -> Report:
+    """`thing` is the one found. `confirmed` is whether an answer said that this is the place."""
+    memory = search.memory
+    estimate, here = memory.estimate, (memory.approach or memory).pose[:2]
     if not (estimate and search.origin):
         return guess._replace(confidence=0.0)
-    thing = thing_beside(search, here)
-    confidence = confidence_of(stop_features(search, confirmed))
+    confidence = confidence_of(stop_features(search, thing, confirmed))
     if is_silent_search(search):
         confidence = thing.score if thing and thing.name == guess.name else 0.0
     if search.lookout and search.lookout.misses_thing():
         confidence = min(confidence, _WITH_NOTHING_SEEN)
-    if search.memory.gap_at_stop > _OUT_OF_REACH_METRES:
+    approached = memory.approach and memory.map.things.centres[memory.approach.rows]
+    if approached is not None and gap(approached, here) > _OUT_OF_REACH_METRES:
         confidence = min(confidence, _IF_OUT_OF_REACH)
     source = search.origin.to_world(*(thing.points[:, :2].mean(axis=0).tolist() if thing else here))
     room = _room_at(estimate.surroundings, *here)

@@ -52,10 +52,20 @@ def thing_beside(search: Search[MapMemory], place: Sequence[float]) -> Thing | N
     """Of the things beside a place of the map, that which is likeliest to make the sound."""
     for name in names_of_source(search):
         things = things_named(search, name)
-        gaps = [_gap(thing, place) for thing in things]
+        gaps = [gap(thing.points, place) for thing in things]
         if min(gaps, default=np.inf) <= NEAR:
             return things[int(np.argmin(gaps))]
     return None
+
+
+def thing_found(search: Search[MapMemory]) -> Thing | None:
+    """That which a stop is at: the one that the robot closed in on, or else one beside it."""
+    if (approach := search.memory.approach) is None:
+        return thing_beside(search, search.memory.pose[:2])
+    things = (thing for name in names_of_source(search) for thing in things_named(search, name))
+    approached = next((x for x in things if np.isin(x.rows, approach.rows).any()), None)
+    # A closer look may have shown that there is no such thing.
+    return approached or thing_beside(search, approach.pose[:2])
 
 
 def thing_meant(search: Search[MapMemory]) -> Thing | None:
@@ -63,13 +73,13 @@ def thing_meant(search: Search[MapMemory]) -> Thing | None:
     here, names = search.memory.pose[:2], names_of_source(search)
 
     def fit(thing: Thing) -> float:
-        gap = _gap(thing, here)
-        short = max(gap - 1, 0) / _SHORT_METRES
-        return names[thing.name] * math.exp(-(short**2) - gap)
+        metres = gap(thing.points, here)
+        short = max(metres - 1, 0) / _SHORT_METRES
+        return names[thing.name] * math.exp(-(short**2) - metres)
 
     likely = (name for name in names if names[name] > _LEAST_LIKENESS)
     things = (thing for name in likely for thing in things_named(search, name))
-    return max((x for x in things if _gap(x, here) <= _MEANT_METRES), key=fit, default=None)
+    return max((x for x in things if gap(x.points, here) <= _MEANT_METRES), key=fit, default=None)
 
 
 def rows_in_reach(search: Search[MapMemory], place: int) -> Array:
@@ -82,5 +92,6 @@ def rows_in_reach(search: Search[MapMemory], place: int) -> Array:
     return np.zeros(0, int)
 
 
-def _gap(thing: Thing, place: Sequence[float]) -> float:
-    return float(np.hypot(*(thing.points[:, :2] - place).T).min())
+def gap(points: Array, place: Sequence[float]) -> float:
+    """Metres over the floor, from a place to the nearest of (N, 2 or 3) points."""
+    return float(np.hypot(*(points[:, :2] - place[:2]).T).min())
