@@ -116,7 +116,7 @@ class GlobalPlanner:
         options = [*targets.frontiers(), *targets.places()]
         for target in sorted(options, key=lambda x: -self._worth(plan, x)):
             if (move := self._move_for(plan, target)) is not None:
-                if move == Action.FORWARD:
+                if move == Action.FORWARD and self._explores and memory.building:
                     self._chance_of_way = targets.chance_of_way(target.cell)
                 return move
         return None

@@ -157,7 +157,7 @@ class MapMemory(Memory):
 
     @property
     def obstacles(self) -> Array:
-        return np.r_[self.map.obstacle_points[self.map.solid], self.map.known_walls]
+        return self.map.solid_points
 
     def reopened_grid(self, centred: bool = False) -> EgoGrid:
         """`ego_grid.reopened`. If `centred` on the seen floor, it holds the far rooms too."""

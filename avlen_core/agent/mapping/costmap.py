@@ -63,8 +63,7 @@ class Costmap:
         self.points = np.indices(self._shape).reshape(2, -1).T * CELL + self._corner
         """(cells, 2)"""
         self.seen = metric_map.seen_at(self.points)
-        obstacles = np.r_[metric_map.obstacle_points[metric_map.solid], metric_map.known_walls]
-        self.clearance = self._metres_to(obstacles, _CLEARANCES[-1])
+        self.clearance = self._metres_to(metric_map.solid_points, _CLEARANCES[-1])
         costs = np.exp(np.interp(self.clearance, _CLEARANCES, np.log(_COSTS)))
         costs[self.seen == 0] *= _UNSEEN
         np.add.at(costs, self.cells(blocked[:, None] + _AROUND_A_BLOCK), _BLOCKED)

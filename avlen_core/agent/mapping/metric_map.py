@@ -116,6 +116,11 @@ class MetricMap:
         """(rows of `obstacles`, 2). On the grid they are the cells' centres."""
         return self.obstacles.centres + self.obstacles.rows[:, OFFSET_X : OFFSET_Y + 1]
 
+    @property
+    def solid_points(self) -> Array:
+        """(N, 2) the obstacles that are to be believed, and the known walls."""
+        return np.r_[self.obstacle_points[self.solid], self.known_walls]
+
     def floor_plan(self) -> FloorPlan:
         size, solid = self.obstacles.size, self.solid
         walls = self.obstacles.keys[: len(solid)][solid]
