@@ -26,7 +26,7 @@ def local_discovery(environment: Mapping[str, str]) -> dict[str, str]:
 
 
 def patient_replies(environment: Mapping[str, str]) -> dict[str, str]:
-    """Variables that make servers wait to discover a client, unless the user has own profiles."""
+    """Variables that load the simulation's Fast DDS profiles, unless the user has their own."""
     if environment.get(_PROFILES) or environment.get(_PROFILES_SINCE_FAST_DDS_3):
         return {}
     file = str(share_folder() / "config" / "fastdds_sim.xml")

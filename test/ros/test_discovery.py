@@ -23,6 +23,37 @@ while not asked:
     rclpy.spin_once(node, timeout_sec=1)
 print(time.monotonic() - asked[0])
 """
+# The subscriber is stopped while an RGB-D frame's worth of bytes is sent. Its status is the result.
+BUSY_SUBSCRIBER = """
+import os, signal, sys, time, rclpy
+from rclpy.qos import QoSProfile, ReliabilityPolicy
+from std_msgs.msg import String
+
+FRAME, topic = "x" * 640 * 480 * 7, f"/busy_{os.getpid()}"
+signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR1])
+subscriber, heard = os.fork(), set()
+rclpy.init(args=[])
+node = rclpy.create_node("end")
+qos = QoSProfile(depth=999, reliability=ReliabilityPolicy.BEST_EFFORT)
+if not subscriber:
+    node.create_subscription(String, topic, lambda message: heard.add(message.data), qos)
+    while "after" not in heard:
+        rclpy.spin_once(node)
+        if heard:
+            os.kill(os.getppid(), signal.SIGUSR1)
+    sys.exit(FRAME not in heard)
+publish = node.create_publisher(String, topic, qos).publish
+while not signal.sigtimedwait([signal.SIGUSR1], 0.2):
+    publish(String(data="before"))
+os.kill(subscriber, signal.SIGSTOP)
+os.waitpid(subscriber, os.WUNTRACED)
+publish(String(data=FRAME))
+os.kill(subscriber, signal.SIGCONT)
+while not (ended := os.waitpid(subscriber, os.WNOHANG))[0]:
+    publish(String(data="after"))
+    time.sleep(0.2)
+sys.exit(ended[1] != 0)
+"""
 
 
 def test_simulation_keeps_dds_on_the_machine_unless_told_otherwise():
@@ -36,6 +67,14 @@ def test_a_simulations_server_holds_its_reply_until_dds_has_resent_a_lost_messag
     command = sys.executable, "-c", UNDISCOVERED_CLIENT
     printed = subprocess.check_output(command, env=environment, text=True, timeout=PATIENCE)
     assert float(printed.split()[-1]) > DDS_RESENDS_AFTER
+
+
+def test_a_busy_node_of_a_simulation_loses_no_camera_frame():
+    environment = os.environ | simulation_variables({})
+    ended = subprocess.run(
+        [sys.executable, "-c", BUSY_SUBSCRIBER], env=environment, timeout=PATIENCE
+    )
+    assert ended.returncode == 0
 
 
 def test_a_users_own_dds_profiles_are_kept():
