@@ -75,7 +75,7 @@ class GlobalPlanner:
         self._denied: list[tuple[Array, float]] = []
         self._stop: _Stop | None = None
         self._was_led, self._in_charge_until = False, 0
-        self._chance_of_way = 1.0
+        self._heading_for: tuple[SearchTargets, int] | None = None
         self.leg: Leg | None = None
         """That of the last `steer`, unless it left the move to πg, or stopped."""
 
@@ -103,7 +103,7 @@ class GlobalPlanner:
         """Its own move, if it is in charge and has one."""
         memory = self._memory
         self._weigh_last_stop()
-        self.leg, self._chance_of_way = None, 1.0
+        self.leg = self._heading_for = None
         if memory.repeats().sum() >= _REPEATS_OF_A_LOOP:
             self.note_blocked()
         exploring = self._explores and memory.sound.seconds_silent >= _SILENT_SECONDS
@@ -116,8 +116,7 @@ class GlobalPlanner:
         options = [*targets.frontiers(), *targets.places()]
         for target in sorted(options, key=lambda x: -self._worth(plan, x)):
             if (move := self._move_for(plan, target)) is not None:
-                if move == Action.FORWARD and self._explores and memory.building:
-                    self._chance_of_way = targets.chance_of_way(target.cell)
+                self._heading_for = (targets, target.cell) if move == Action.FORWARD else None
                 return move
         return None
 
@@ -134,7 +133,7 @@ class GlobalPlanner:
         waited, is_last = moment.steps_since_query, moment.queries_left == 1
         if self._memory.building:
             due = waited is None or waited >= (_LAST_WAIT_WITH_A_MAP if is_last else _WAIT)
-            return due and self._chance_of_way < _TO_GO_UNASKED
+            return due and self._chance_of_way() < _TO_GO_UNASKED
         return proposed and (not is_last or (waited or moment.step) >= _LAST_WAIT)
 
     def believes_arrival(self) -> bool:
@@ -164,6 +163,13 @@ class GlobalPlanner:
         if self._search.queries_left:
             return _TO_ASK
         return _TO_STOP * math.exp(-self._memory.steps / _PATIENCE_STEPS)
+
+    def _chance_of_way(self) -> float:
+        """That the way on which its last move set off is the right one."""
+        if self._heading_for is None:
+            return 1.0
+        targets, cell = self._heading_for
+        return targets.chance_of_way(cell)
 
     def _weigh_last_stop(self) -> None:
         """An answer that moved the robot on, in place of stopping it, counts against the thing."""

@@ -156,6 +156,11 @@ class MapMemory(Memory):
         return heard if self.sound.told else self.answers.category(heard)
 
     @property
+    def stop_pose(self) -> Pose:
+        """Where the robot stands after a STOP."""
+        return self.approach.pose if self.approach else self.pose
+
+    @property
     def obstacles(self) -> Array:
         return self.map.solid_points
 

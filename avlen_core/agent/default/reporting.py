@@ -28,7 +28,7 @@ def report_of_stop(
 ) -> Report:
     """`thing` is the one found. `confirmed` is whether an answer said that this is the place."""
     memory = search.memory
-    estimate, here = memory.estimate, (memory.approach or memory).pose[:2]
+    estimate, here = memory.estimate, memory.stop_pose[:2]
     if not (estimate and search.origin):
         return guess._replace(confidence=0.0)
     confidence = confidence_of(stop_features(search, thing, confirmed))

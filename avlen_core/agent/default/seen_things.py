@@ -60,12 +60,13 @@ def thing_beside(search: Search[MapMemory], place: Sequence[float]) -> Thing | N
 
 def thing_found(search: Search[MapMemory]) -> Thing | None:
     """That which a stop is at: the one that the robot closed in on, or else one beside it."""
-    if (approach := search.memory.approach) is None:
-        return thing_beside(search, search.memory.pose[:2])
-    things = (thing for name in names_of_source(search) for thing in things_named(search, name))
-    approached = next((x for x in things if np.isin(x.rows, approach.rows).any()), None)
-    # A closer look may have shown that there is no such thing.
-    return approached or thing_beside(search, approach.pose[:2])
+    if approach := search.memory.approach:
+        for name in names_of_source(search):
+            for thing in things_named(search, name):
+                if np.isin(thing.rows, approach.rows).any():
+                    return thing
+    # A closer look may have shown that there is no such thing as it approached.
+    return thing_beside(search, search.memory.stop_pose[:2])
 
 
 def thing_meant(search: Search[MapMemory]) -> Thing | None:
