@@ -109,7 +109,7 @@ def test_a_source_in_the_same_room(perception, rng, acoustics):
         open_world(WorldOptions()),
         [],
     )
-    for index in range(20):
+    for index in range(100):
         episode, built = (
             x.episode("heard", 0, index, None, Stream.VALIDATION) for x in (world, plain)
         )
