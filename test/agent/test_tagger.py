@@ -10,12 +10,14 @@ from scipy import signal, special
 from avlen_core.agent import Agent
 from avlen_core.agent.perception.guard import Guard
 from avlen_core.agent.perception.tagger import TaggerHearing
+from avlen_core.agent.perception.taught_sounds import TaughtSounds, unit
 from avlen_core.agent.perception.yamnet import Yamnet
 from avlen_core.agent.target import Target
 from avlen_core.errors import UserError
 from avlen_core.sim.audio.synthesis import Synth
 from avlen_core.sound_names import CLASSES_OF_SOUND
 from avlen_core.train.tagger.__main__ import train_tagger
+from avlen_core.train.tagger.class_search import search_clips
 from avlen_core.train.tagger.distillation import DifferentiableYamnet
 from avlen_core.train.tagger.examples import phone, smoke_alarm
 from avlen_core.types import SAMPLE_RATE, Ears
@@ -30,6 +32,11 @@ def warble(s):
     """No sound of the table."""
     t = np.arange(3 * SAMPLE_RATE) / SAMPLE_RATE
     return s.tone(s.draw(500, 600) + 300 * (t * s.draw(2.5, 3.5) % 1), 3)
+
+
+def fast_warble(s):
+    t = np.arange(3 * SAMPLE_RATE) / SAMPLE_RATE
+    return s.tone(s.draw(500, 600) + 300 * (t * s.draw(7, 8) % 1), 3)
 
 
 def stereo(clip):
@@ -94,6 +101,42 @@ def test_a_taught_sound_is_a_goal_and_is_guarded_against(checkpoint, yamnet, les
     seconds = [other, None, own, own, None, own, None, None, None, own]
     starts = [k for k, x in enumerate(seconds) if guard.listen(x, 1.0, Ears(), agent.perception)]
     assert starts == [2, 9]
+
+
+def test_counterexamples_keep_a_like_sound_from_being_taken_for_a_taught_one(yamnet, lessons):
+    def confidences():
+        (tagger := TaggerHearing()).teach(lessons)
+        seconds = [stereo(made(recipe, 100)) for recipe in (warble, fast_warble)]
+        return [tags.sounds["café_buzzer"] for tags in tagger.tag(seconds)]
+
+    assert min(confidences()) > 0.5
+    (others := lessons / "Other").mkdir()
+    for seed in range(3):
+        soundfile.write(others / f"{seed}.wav", made(fast_warble, seed), SAMPLE_RATE)
+    own, alike = confidences()
+    assert own > 0.5 > alike
+
+
+def test_counterexamples_alone_are_refused(refusal, yamnet, lessons):
+    file = (lessons / "Café buzzer").rename(lessons / "other") / "0.wav"
+    assert "no sound to learn" in refusal("recognise", file, "--taught", lessons)
+
+
+def test_clips_that_differ_a_lot_lower_their_sounds_threshold():
+    axes, taught = np.eye(8, dtype="f4"), TaughtSounds(np.zeros(8), np.zeros((1, 8)))
+    # Both means point along the first axis.
+    for name, spread in ("alike", 0.1), ("varied", 1.0):
+        clips = unit(axes[0] + spread * np.r_[axes[1:3], -axes[1:3]])
+        taught.learn(name, clips[:, None])
+    chances = taught.chances(np.square(0.3 * axes[0] + 0.95 * axes[7])[None, None], np.ones(1))
+    assert chances["varied"] > 0.5 > chances["alike"]
+
+
+def test_the_search_finds_clips_that_yamnet_takes_for_knocks(yamnet, tagger):
+    found = search_clips(Yamnet(yamnet), [made(phone, 0)], 200)
+    named = [tagger.recognise(clip[None]).sound for clip in found["door_wood_knock"]]
+    assert "door_wood_knock" in named
+    assert all(np.isfinite(clips).all() for clips in found.values())
 
 
 def test_a_lesson_that_will_not_do_is_named(refusal, yamnet, lessons):

@@ -74,32 +74,41 @@ def test_it_names_them_across_a_house(tagger, clips, rng):
     assert scored(tagger, heard, clips) > 0.55
 
 
-@pytest.mark.parametrize("folder", ["sounds", "kitchen"])
-def test_five_clips_teach_a_sound(data_sets, yamnet, tmp_path, folder):
-    """Each class's first five sources teach it. The set's other sources test it."""
+def taught_from(folder, clips):
+    for name, files in clips.items():
+        (folder / name).mkdir(parents=True)
+        for file in files:
+            (folder / name / file.name).symlink_to(file)
+    (tagger := TaggerHearing()).teach(folder)
+    return tagger
+
+
+@pytest.mark.parametrize(("folder", "others"), [("sounds", 0), ("kitchen", 0), ("kitchen", 2)])
+def test_five_clips_teach_a_sound(data_sets, tagger, tmp_path, folder, others):
+    """Each class's first five sources teach it. The set's other sources test it.
+
+    `others` is how many clips of each other class are its counterexamples.
+    """
     rows, sources = rows_of(data_sets / folder), defaultdict(dict)
     for row in rows:
         sources[row["category"]].setdefault(row["source_id"], row["file"])
     lessons = {name: dict([*x.items()][:5]) for name, x in sources.items() if len(x) >= 9}
-    for name, lesson in lessons.items():
-        (tmp_path / name).mkdir()
-        for file in lesson.values():
-            (tmp_path / name / file.name).symlink_to(file)
-    (tagger := TaggerHearing()).teach(tmp_path)
     tests = [x for x in rows if x["source_id"] not in lessons.get(x["category"], ())]
-    # One pass gives each sound's chance, which no other taught sound changes.
+    # `recognise` would run YAMNet on every clip again for each class.
     windows = (_loud_seconds(read_audio(x["file"])[0], 120) for x in tests)
-    chances = [tagger._chances(tagger._features(x), weights)[1] for x, weights in windows]
+    heard = [(tagger._features(x), weights) for x, weights in windows]
     figures = []
-    for name in lessons:
-        said = np.array([x[sound_key(name)] >= 0.5 for x in chances])
+    for name, lesson in lessons.items():
+        against = [x for k in lessons if k != name for x in [*lessons[k].values()][:others]]
+        taught = taught_from(tmp_path / name, {name: lesson.values(), "other": against})._taught
+        said = np.array([taught.chances(*x)[sound_key(name)] >= 0.5 for x in heard])
         true = np.array([x["category"] == name for x in tests])
         figures.append((said[true].mean(), said[~true].mean()))
     recall, false = np.mean(figures, axis=0)
     print(
         f"{len(lessons)} of {folder}: recall {recall:.3f}, false {false:.3f} in {len(tests)} clips"
     )
-    assert recall > 0.75 and false < 0.15
+    assert recall > 0.8 and false < (0.08 if others else 0.16)
 
 
 @pytest.mark.parametrize("near", [True, False])

@@ -69,7 +69,10 @@ class TaggerHearing:
     def __init__(self, model: object = None, run: Runner = run_plain, weights: Path = WEIGHTS):
         self._yamnet, self._run = Yamnet(TAGGER.path()), run
         self._networks = networks = TaggerNetworks(self._yamnet).eval()
-        networks.load_state_dict(load_file(weights))
+        state = load_file(weights)
+        coarse, fine = state["enhancer.down.weight"].shape[:2]
+        networks.enhancer = Enhancer(fine, coarse).eval()
+        networks.load_state_dict(state)
         self._taught = TaughtSounds(networks.mean.numpy(), networks.whitening.numpy())
         self.sounds = CATEGORY_OF_SOUND | dict.fromkeys(GROUPS, UNKNOWN)
         self._folder_names: dict[str, str] = {}
@@ -78,21 +81,20 @@ class TaggerHearing:
         return np.array([tags.category for tags in self.tag(audio)])
 
     def tag(self, audio: Sequence[Array]) -> list[Tags]:
-        """For each second of (channels, 16000) samples."""
-        seconds = [_loudest_channel(second) for second in audio]
-        return [
-            self._tags(*self._chances(self._features([second]), np.ones(1)))
-            if second.std() > _SILENT
-            else self._tags(np.zeros(len(MEMBERSHIP)), dict.fromkeys(self._taught.names, 0.0))
-            for second in seconds
-        ]
+        """For each second of (channels, 16000) samples, as a robot hears them in a room."""
+        return [self._tag_second(_loudest_channel(second)) for second in audio]
 
+    @torch.no_grad()
     def recognise(self, audio: Array) -> Recognition:
         """What a recording of (channels, samples) at 16 kHz is, going by its loud seconds."""
         seconds, weights = _loud_seconds(_loudest_channel(audio), _MOST_SECONDS_OF_A_FILE)
         if not seconds:
             return Recognition(UNKNOWN, UNKNOWN, 1.0)
-        chances, taught = self._chances(self._features(seconds), weights)
+        features = self._features(seconds)
+        pooled = torch.from_numpy(np.tensordot(weights, features, 1).astype("f4"))
+        # A file may have been recorded close up, which the enhancer harms: the surer answer counts.
+        chances = max(self._networks.head(pooled).numpy(), key=np.max)
+        taught = self._taught.chances(features, weights)
         name = max(taught, key=taught.__getitem__, default=None)
         if name and taught[name] >= 0.5:
             return Recognition(self._folder_names[name], self.sounds[name], taught[name])
@@ -106,11 +108,14 @@ class TaggerHearing:
         return Recognition(sound, self.sounds[sound], chance)
 
     def teach(self, folder: Path | str) -> None:
-        """Add a sound for each subfolder of clips. A known name adds to what it knows of that."""
+        """Add a sound for each subfolder of clips. A known name adds to what it knows of that.
+
+        The subfolder `other` holds counterexamples: clips that are none of the taught sounds.
+        """
         lessons = defaultdict(list)
         for file in clip_files(as_path(folder), _MOST_SECONDS_TAUGHT):
             name = sound_key(file.parent.name)
-            if name in (UNKNOWN, OTHER) or not name.strip("_") or "," in name:
+            if name == UNKNOWN or not name.strip("_") or "," in name:
                 raise UserError(f"{file.parent}: a sound cannot have that name")
             clip = _loudest_channel(read_audio(file))
             seconds, weights = _loud_seconds(clip, _MOST_SECONDS_OF_A_LESSON)
@@ -120,6 +125,10 @@ class TaggerHearing:
             ways = seconds, [_from_afar(second, rng) for second in seconds]
             self._folder_names[name] = file.parent.name
             lessons[name].append([self._taught.pooled(self._features(x), weights) for x in ways])
+        if others := lessons.pop(OTHER, None):
+            if not (lessons or self._taught.names):
+                raise UserError(f"{folder} has counterexamples in `{OTHER}`, but no sound to learn")
+            self._taught.add_counterexamples(np.array(others))
         for name, clips in lessons.items():
             self._taught.learn(name, np.array(clips))
             self.sounds[name] = category_of_sound(name) or UNKNOWN
@@ -133,12 +142,12 @@ class TaggerHearing:
         return np.array([[self._yamnet.features(patch) for patch in pair] for pair in pairs])
 
     @torch.no_grad()
-    def _chances(self, features: Array, weights: Array) -> tuple[Array, dict[str, float]]:
-        """Of the table's sounds and of the taught ones, for seconds that are taken together."""
-        pooled = torch.from_numpy(np.tensordot(weights, features, 1).astype("f4"))
-        # The enhancer harms a sound that is close by, so the surer of the two answers counts.
-        surer = max(self._networks.head(pooled).numpy(), key=np.max)
-        return surer, self._taught.chances(features, weights)
+    def _tag_second(self, second: Array) -> Tags:
+        if second.std() <= _SILENT:
+            return self._tags(np.zeros(len(MEMBERSHIP)), dict.fromkeys(self._taught.names, 0.0))
+        features, head = self._features([second]), self._networks.head
+        [chances] = head.calibrated(head.odds_in_a_room(torch.from_numpy(features))).numpy()
+        return self._tags(chances, self._taught.chances(features, np.ones(1)))
 
     def _tags(self, chances: Array, taught: dict[str, float]) -> Tags:
         sounds = dict(zip(CATEGORY_OF_SOUND, chances.tolist(), strict=True))

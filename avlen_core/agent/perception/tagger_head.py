@@ -9,6 +9,7 @@ from avlen_core.agent.perception.yamnet import FEATURES, Yamnet
 from avlen_core.sound_names import CLASSES_OF_SOUND
 
 _CLASSES_OF_NOTHING = ("Silence", "White noise", "Pink noise", "Noise", "Static")
+_ENHANCED_SHARE = 0.7
 
 
 class TaggerHead(nn.Module):
@@ -44,6 +45,14 @@ class TaggerHead(nn.Module):
         """(B, sounds + 1) log-odds, the last of there being nothing to hear."""
         logits = (features @ self._weights + self._biases).clamp(-30, 30)
         return (logits.exp() @ self._members).log()
+
+    def odds_in_a_room(self, features: Tensor) -> Tensor:
+        """`odds` of (B, 2, FEATURES): of each second as it is, and after the enhancer.
+
+        The surer of the two will not do: YAMNet is often sure that a reverberant knock is music.
+        """
+        plain, enhanced = self.odds(features).unbind(1)
+        return plain.lerp(enhanced, _ENHANCED_SHARE)
 
     def forward(self, features: Tensor) -> Tensor:
         """(B, sounds) probabilities. What they lack of 1 is the chance that it cannot tell."""

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.special import expit
 
@@ -10,6 +12,24 @@ from avlen_core.types import Array
 _EVEN_FOR_A_SECOND, _EVEN_FOR_A_CLIP = 0.35, 0.39
 """The cosines at which the odds are even. Pooling a clip's seconds raises every cosine."""
 _SLOPE = 20.0
+_USUAL_COHESION, _COHESION_WEIGHT, _MOST_LOWERED = 0.6, 0.4, 0.15
+_NEAR_A_COUNTEREXAMPLE, _COUNTEREXAMPLE_WEIGHT = 0.4, 0.6
+
+
+class _Prototype(NamedTuple):
+    directions: Array
+    """(ways, FEATURES) unit vectors."""
+    margin: float
+    """Added to its cosines. If its clips differ a lot, a new one will differ from them too."""
+
+    @classmethod
+    def of(cls, clips: Array) -> _Prototype:
+        total, own = clips.sum(axis=0), clips[:, 0]
+        if len(clips) == 1:
+            return cls(unit(total), 0.0)
+        cohesion = (own * unit(total[0] - own)).sum(axis=1).mean()
+        margin = np.clip(_COHESION_WEIGHT * (_USUAL_COHESION - cohesion), 0, _MOST_LOWERED)
+        return cls(unit(total), float(margin))
 
 
 class TaughtSounds:
@@ -21,7 +41,9 @@ class TaughtSounds:
 
     def __init__(self, mean: Array, whitening: Array) -> None:
         self._mean, self._whitening = mean, whitening
-        self._sums: dict[str, Array] = {}
+        self._clips: dict[str, list[Array]] = {}
+        self._prototypes: dict[str, _Prototype] = {}
+        self._counterexamples = np.zeros((0, len(mean)), "f4")
 
     def embedded(self, features: Array) -> Array:
         """Unit vectors for (..., FEATURES)."""
@@ -34,21 +56,28 @@ class TaughtSounds:
 
     @property
     def names(self) -> list[str]:
-        return list(self._sums)
+        return list(self._prototypes)
 
     def learn(self, name: str, clips: Array) -> None:
         """Add (clips, ways, FEATURES): each clip's vector for each way of hearing it."""
-        self._sums[name] = self._sums.get(name, 0) + clips.sum(axis=0)
+        self._clips.setdefault(name, []).extend(clips)
+        self._prototypes[name] = _Prototype.of(np.array(self._clips[name]))
+
+    def add_counterexamples(self, clips: Array) -> None:
+        """Likewise, for clips that are none of the taught sounds."""
+        self._counterexamples = np.concatenate([self._counterexamples, *clips])
 
     def chances(self, features: Array, weights: Array) -> dict[str, float]:
         """That a clip, or one second, is of each sound."""
-        if not self._sums:
+        if not self._prototypes:
             return {}
         vector = self.pooled(features, weights)
         even = _EVEN_FOR_A_CLIP + (_EVEN_FOR_A_SECOND - _EVEN_FOR_A_CLIP) * (weights @ weights)
+        nearness = (self._counterexamples @ vector - _NEAR_A_COUNTEREXAMPLE).max(initial=0)
+        even += _COUNTEREXAMPLE_WEIGHT * nearness
         return {
-            name: float(expit(_SLOPE * ((unit(sums) @ vector).max() - even)))
-            for name, sums in self._sums.items()
+            name: float(expit(_SLOPE * ((directions @ vector).max() + margin - even)))
+            for name, (directions, margin) in self._prototypes.items()
         }
 
 

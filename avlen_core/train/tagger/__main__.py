@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +21,7 @@ from avlen_core.sim.audio.synthesis import normalised
 from avlen_core.sim.seeds import Stream
 from avlen_core.sound_names import CLASSES_OF_SOUND, sound_key
 from avlen_core.train.tagger.calibration import calibrate, fit_background, heard_features
+from avlen_core.train.tagger.class_search import search_clips
 from avlen_core.train.tagger.distillation import DifferentiableYamnet, train_enhancer
 from avlen_core.train.tagger.examples import Clips, Renderer, synthesised_clips
 from avlen_core.types import Array
@@ -50,17 +52,20 @@ def train_tagger(sounds: Path | None, out: Path, scale: float, bfloat16: bool = 
     trained, held_out = read_clips(sounds) if sounds else ({}, {})
     yamnet = Yamnet(file := TAGGER.path())
     networks = TaggerNetworks(yamnet)
+    synthesised = synthesised_clips(range(min(scaled(30), 60)))
+    material = chain(*trained.values(), *(clips[:5] for clips in synthesised.values()))
+    found = search_clips(yamnet, list(material), scaled(24_000))
     examples = Renderer(yamnet, scaled(100), Stream.TRAIN).examples(
-        trained, synthesised_clips(range(min(scaled(30), 60))), scaled(20_000)
+        trained, synthesised, found, scaled(30_000)
     )
     student = DifferentiableYamnet(file)
-    networks.enhancer = train_enhancer(yamnet, student, examples, scaled(3000), bfloat16)
+    networks.enhancer = train_enhancer(yamnet, student, examples, scaled(9000), bfloat16)
     fresh = Renderer(yamnet, scaled(30), Stream.TRAIN, seed=1).examples(
-        held_out, synthesised_clips(range(60, 60 + min(scaled(10), 20))), scaled(3000)
+        held_out, synthesised_clips(range(60, 60 + min(scaled(10), 20))), {}, scaled(3000)
     )
     features = heard_features(yamnet, networks, fresh)
     calibrate(networks, fresh, features)
-    fit_background(networks, np.concatenate([features, examples.dry[: len(features)]]))
+    fit_background(networks, np.concatenate([features[:, 1], examples.dry[: len(features)]]))
     weights = {name: x.half().contiguous() for name, x in networks.state_dict().items()}
     out.write_bytes(save(weights, {"format": "1"}))
 

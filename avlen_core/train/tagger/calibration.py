@@ -17,15 +17,17 @@ _SHRINKAGE = 5.0
 
 @torch.no_grad()
 def heard_features(yamnet: Yamnet, networks: TaggerNetworks, examples: Examples) -> Array:
-    batches = torch.from_numpy(examples.heard).split(16)
-    patches = (patch for batch in batches for patch in networks.enhancer(batch.float()).numpy())
-    return np.array([yamnet.features(patch) for patch in patches])
+    """(N, 2, FEATURES) of each example as it was heard, and after the enhancer."""
+    heard = torch.from_numpy(examples.heard).float()
+    enhanced = torch.cat([networks.enhancer(batch) for batch in heard.split(16)])
+    pairs = zip(heard.numpy(), enhanced.numpy(), strict=True)
+    return np.array([[yamnet.features(patch) for patch in pair] for pair in pairs])
 
 
 def calibrate(networks: TaggerNetworks, examples: Examples, features: Array) -> None:
     """By the likelihood of the category. For noise alone, every category is as right."""
     head, membership = networks.head, torch.from_numpy(MEMBERSHIP)
-    odds = head.odds(torch.from_numpy(features[examples.natural]))
+    odds = head.odds_in_a_room(torch.from_numpy(features[examples.natural]))
     names = examples.sound[examples.natural]
     wanted = torch.from_numpy(names[:, None] == np.array(list(CLASSES_OF_SOUND))).float()
     wanted = wanted @ membership

@@ -13,11 +13,15 @@ from torch.nn import functional
 from tqdm import trange
 
 from avlen_core.agent.perception.enhancer import Enhancer
+from avlen_core.agent.perception.tagger_head import TaggerHead
 from avlen_core.agent.perception.yamnet import Yamnet, constant
 from avlen_core.train.tagger.examples import Examples
+from avlen_core.types import Array
 
 _BATCH = 16
 _LEARNING_RATE = 3e-3
+_BALANCE, _FEW_EXAMPLES = 0.7, 50
+"""Short of a full balance, which would repeat the few examples of the rarest sounds."""
 
 
 class _StridedDepthwise(nn.Conv2d):
@@ -74,10 +78,19 @@ class DifferentiableYamnet(nn.Module):
         return self.layers[1:](first).float().mean((2, 3))
 
 
+def balanced_shares(yamnet: Yamnet, examples: Examples) -> Array:
+    """(N,) how often to draw each example: more if YAMNet is sure of it, and its sound is rare."""
+    chances = TaggerHead(yamnet).odds(torch.from_numpy(examples.dry).float()).softmax(1).numpy()
+    # Noise alone has no dry sound to be brought back to.
+    sound, sureness = chances.argmax(axis=1), chances.max(axis=1) * (examples.sound != "")
+    shares = sureness / (np.bincount(sound, sureness)[sound] + _FEW_EXAMPLES) ** _BALANCE
+    return shares / shares.sum()
+
+
 def train_enhancer(
     yamnet: Yamnet, student: DifferentiableYamnet, examples: Examples, steps: int, bfloat16: bool
 ) -> Enhancer:
-    """No label is used, so that no class is favoured."""
+    """Its only labels are YAMNet's own, so it also learns the classes that have no recordings."""
     torch.manual_seed(0)
     enhancer, rng = Enhancer(), np.random.default_rng(0)
     kind = torch.bfloat16 if bfloat16 else torch.float32
@@ -85,10 +98,9 @@ def train_enhancer(
     weights, biases = torch.from_numpy(yamnet.weights), torch.from_numpy(yamnet.biases)
     optimiser = torch.optim.AdamW(enhancer.parameters(), _LEARNING_RATE, weight_decay=0.05)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, _LEARNING_RATE, steps, pct_start=0.1)
-    # Noise alone has no dry sound to be brought back to.
-    rows, mean = np.flatnonzero(examples.sound != ""), 0.0
+    shares, mean = balanced_shares(yamnet, examples), 0.0
     for step in (progress := trange(steps, desc="enhancer", mininterval=10)):
-        batch = rng.choice(rows, _BATCH)
+        batch = rng.choice(len(shares), _BATCH, p=shares)
         heard, dry = (torch.from_numpy(x[batch]).float() for x in (examples.heard, examples.dry))
         with torch.autocast("cpu", torch.bfloat16, bfloat16):
             enhanced = enhancer(heard)

@@ -77,12 +77,14 @@ class Renderer:
         kinds = [None, *(random_noise(rng) for _ in range(_NOISES))]
         self._noises = [noise_loop(model_head(), kind)[0] for kind in kinds]
 
-    def examples(self, recorded: Clips, synthesised: Clips, count: int) -> Examples:
+    def examples(self, recorded: Clips, synthesised: Clips, found: Clips, count: int) -> Examples:
+        """`found` are the clips of `search_clips`. Only `synthesised` may not be empty."""
         rng, rows = self._rng, []
+        shares = np.array([0.35 * bool(recorded), 0.15, 0.5 * bool(found)])
         heard, dry = np.empty((count, FRAMES, BANDS), "f2"), np.empty((count, FEATURES), "f2")
         for k in range(count):
-            real = bool(recorded) and rng.random() < 0.55
-            clips = recorded if real else synthesised
+            kind = rng.choice(len(shares), p=shares / shares.sum())
+            real, clips = kind == 0, (recorded, synthesised, found)[kind]
             # Played much faster or slower, a few recorded classes stand in for many.
             changed, mixed, nothing = rng.random(3) < (0.6 if real else 0.15, 0.1, 0.03)
             sound = str(rng.choice(list(clips)))
@@ -129,9 +131,12 @@ class Renderer:
         colour = 10 ** (np.interp(_OCTAVES, np.linspace(6, 13, len(knots)), knots) / 20)
         spectrum = fft.rfft(piece) * colour.astype("f4")
         source = fft.irfft(spectrum)[_LEAD_IN:]
-        if piece.any() and rng.random() < 0.15:
+        if piece.any() and rng.random() < 0.1:
             return source, source
         wet = fft.irfft(spectrum * self._paths[rng.integers(len(self._paths))])[_LEAD_IN:]
+        if piece.any() and rng.random() < 0.3:
+            # Real rooms are often less reverberant than the generated ones.
+            wet = wet.std() * normalised(normalised(source) + normalised(wet) * rng.uniform(0.1, 1))
         usual = rng.random() < 0.5
         noise = self._noises[0 if usual else rng.integers(len(self._noises))]
         start = rng.integers(len(noise) - SAMPLE_RATE)
