@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import softmax
+import torch
 from tqdm import trange
 
+from avlen_core.agent.perception.tagger_head import TaggerHead
 from avlen_core.agent.perception.yamnet import Yamnet
 from avlen_core.sound_names import CLASSES_OF_SOUND
 from avlen_core.train.tagger.random_sounds import RandomSounds
@@ -25,13 +26,13 @@ def search_clips(yamnet: Yamnet, material: Sequence[Array], tries: int) -> dict[
     """
     rng = np.random.default_rng(0)
     sounds, names = RandomSounds(material, rng), list(CLASSES_OF_SOUND)
-    members = np.array([np.isin(yamnet.labels, x) for x in CLASSES_OF_SOUND.values()])
+    head = TaggerHead(yamnet)
     scores = np.zeros((len(names), _CLIPS_OF_A_SOUND))
     clips: dict[tuple[int, int], Array] = {}
     for attempt in trange(tries, desc="clips", mininterval=10):
         if attempt < _NEW_SHARE * tries:
             clip = sounds.new()
-            found = _scores(yamnet, members, clip)
+            found = _scores(yamnet, head, clip)
             sound = int((found / (scores.min(axis=1) + 0.002)).argmax())
             slot = int(scores[sound].argmin())
         else:
@@ -40,7 +41,7 @@ def search_clips(yamnet: Yamnet, material: Sequence[Array], tries: int) -> dict[
             pick = rng.choice(scores.size, p=wanting.ravel() / wanting.sum())
             sound, slot = divmod(int(pick), _CLIPS_OF_A_SOUND)
             clip = sounds.varied(clips[sound, slot])
-            found = _scores(yamnet, members, clip)
+            found = _scores(yamnet, head, clip)
         if found[sound] > scores[sound, slot]:
             scores[sound, slot], clips[sound, slot] = found[sound], clip
     found_clips: dict[str, list[Array]] = {}
@@ -49,10 +50,9 @@ def search_clips(yamnet: Yamnet, material: Sequence[Array], tries: int) -> dict[
     return found_clips
 
 
-def _scores(yamnet: Yamnet, members: Array, clip: Array) -> Array:
+def _scores(yamnet: Yamnet, head: TaggerHead, clip: Array) -> Array:
     """(sounds,) shares, over the louder second of each half of the clip."""
     halves = clip.reshape(2, -1, SAMPLE_RATE)
     seconds = (half[half.std(axis=1).argmax()] for half in halves)
-    features = np.array([yamnet.features(yamnet.patch(second)) for second in seconds])
-    logits = (features @ yamnet.weights.reshape(len(yamnet.labels), -1).T + yamnet.biases).mean(0)
-    return softmax(np.log(members @ np.exp(logits.clip(-30, 30))))
+    features = np.mean([yamnet.features(yamnet.patch(second)) for second in seconds], axis=0)
+    return head.odds(torch.from_numpy(features))[:-1].softmax(0).numpy()

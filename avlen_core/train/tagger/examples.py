@@ -17,6 +17,7 @@ from avlen_core.sim.hrtf import microphones, model_head
 from avlen_core.sim.noise import noise_loop, random_noise
 from avlen_core.sim.seeds import Stream
 from avlen_core.sim.sounds import synthesise
+from avlen_core.train.tagger.random_sounds import coloured_spectrum
 from avlen_core.types import SAMPLE_RATE, Array
 
 Clips = Mapping[str, Sequence[Array]]
@@ -24,7 +25,6 @@ Clips = Mapping[str, Sequence[Array]]
 
 _LEAD_IN = SAMPLE_RATE // 2
 _SAMPLES = np.arange(_LEAD_IN + SAMPLE_RATE)
-_OCTAVES = np.log2(fft.rfftfreq(len(_SAMPLES), 1 / SAMPLE_RATE) + 30)
 _PLACES_IN_A_HOUSE = 6
 _NOISES = 100
 
@@ -127,9 +127,7 @@ class Renderer:
     def _crossed(self, piece: Array, colour_db: float) -> tuple[Array, Array]:
         """The last second at the source, and at the robot. Some stay dry, as users' files do."""
         rng = self._rng
-        knots = rng.normal(0, colour_db, 6)
-        colour = 10 ** (np.interp(_OCTAVES, np.linspace(6, 13, len(knots)), knots) / 20)
-        spectrum = fft.rfft(piece) * colour.astype("f4")
+        spectrum = coloured_spectrum(piece, rng.normal(0, colour_db, 6))
         source = fft.irfft(spectrum)[_LEAD_IN:]
         if piece.any() and rng.random() < 0.1:
             return source, source

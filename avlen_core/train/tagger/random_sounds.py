@@ -11,7 +11,13 @@ from avlen_core.sim.audio.synthesis import CLIP_SECONDS, Synth, normalised, swel
 from avlen_core.types import SAMPLE_RATE, Array
 
 _LENGTH = len(times(CLIP_SECONDS))
-_OCTAVES = np.log2(fft.rfftfreq(_LENGTH, 1 / SAMPLE_RATE) + 30)
+
+
+def coloured_spectrum(clip: Array, gains_db: Array) -> Array:
+    """The clip's `rfft`, under gains spread evenly over the octaves from 64 Hz to 8 kHz."""
+    octaves = np.log2(fft.rfftfreq(len(clip), 1 / SAMPLE_RATE) + 30)
+    gain = 10 ** (np.interp(octaves, np.linspace(6, 13, len(gains_db)), gains_db) / 20)
+    return fft.rfft(clip.astype("f4")) * gain.astype("f4")
 
 
 class RandomSounds:
@@ -108,9 +114,7 @@ class RandomSounds:
         return np.interp(np.arange(length) * speed, span, clip.take(int(start) + span, mode="wrap"))
 
     def _coloured(self, clip: Array, decibels: float) -> Array:
-        knots = self._rng.normal(0, decibels, 8)
-        gain = 10 ** (np.interp(_OCTAVES, np.linspace(6, 13, len(knots)), knots) / 20)
-        return fft.irfft(fft.rfft(clip.astype("f4")) * gain.astype("f4"))
+        return fft.irfft(coloured_spectrum(clip, self._rng.normal(0, decibels, 8)))
 
     def _in_a_small_room(self, clip: Array) -> Array:
         """Even a close recording has some reverberation, and YAMNet expects it."""
