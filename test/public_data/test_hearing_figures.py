@@ -108,7 +108,7 @@ def test_five_clips_teach_a_sound(data_sets, tagger, tmp_path, folder, others):
     print(
         f"{len(lessons)} of {folder}: recall {recall:.3f}, false {false:.3f} in {len(tests)} clips"
     )
-    assert recall > 0.8 and false < (0.08 if others else 0.16)
+    assert recall > 0.8 and false < (0.08 if others else 0.15)
 
 
 @pytest.mark.parametrize("near", [True, False])
