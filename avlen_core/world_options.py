@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from avlen_core.choices import PACES, PLANNERS
 from avlen_core.errors import UserError, unknown_name
 from avlen_core.seams import WORLD, is_factory
+from avlen_core.types import Ears
 
 __all__ = ["ACOUSTICS", "BACKENDS", "HABITAT_PYTHON", "RAYS", "MotionOptions", "WorldOptions"]
 
@@ -205,5 +206,13 @@ class MotionOptions:
         ):
             if stated and not self.continuous:
                 raise UserError(f"{name} needs the motion continuous")
-        if self.continuous and not world.built_in:
-            raise UserError("continuous motion needs the built-in back end and acoustics")
+        if self.continuous and world.renderer != "builtin" and world.world_name != "scene":
+            raise UserError("continuous motion needs the built-in back end, or a scene")
+        if self.config and world.sound == "soundspaces2":
+            from avlen_core.robot.config import RobotConfig
+
+            if RobotConfig.read(self.config).layout().ears != Ears():
+                raise UserError(
+                    f"SoundSpaces 2.0 simulates only a head: in {self.config}, set "
+                    'microphone_spacing to 0 and microphone_array to ""'
+                )

@@ -9,7 +9,7 @@ import numpy as np
 from avlen_core.categories import SOUNDING_OBJECTS
 from avlen_core.sim.episodes import Episode
 from avlen_core.sim.house import House
-from avlen_core.sim.scene import Landmark, in_reach
+from avlen_core.sim.scene import Landmark
 from avlen_core.types import Pose
 
 __all__ = ["FAILURES", "Failure"]
@@ -46,9 +46,7 @@ def wrong_stop(episode: Episode, end: Pose, on_grid: bool) -> Failure:
     node = scene.graph.nearest(place)[0]
 
     def would_succeed(thing: Landmark) -> bool:
-        return bool(
-            node in thing.view_points if on_grid else in_reach(place, thing, scene.walls)[0]
-        )
+        return bool(node in thing.view_points if on_grid else scene.reaches(place, thing)[0])
 
     kinds = {goal.category, *SOUNDING_OBJECTS}
     near = [x for x in scene.landmarks if x.category in kinds and would_succeed(x)]

@@ -5,8 +5,8 @@ A back end supplies a `Scene`: a graph, the things in it, and one object each fo
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
 
@@ -14,11 +14,15 @@ from avlen_core.sim.graph import NavGraph
 from avlen_core.sim.hrtf import Hrtf
 from avlen_core.types import Array, Camera, Frame, Pose
 
+if TYPE_CHECKING:
+    from avlen_core.sim.cross_sections import CrossSections
+
 __all__ = ["REACH", "Acoustics", "Landmark", "Point", "Scene", "Sight", "in_reach"]
 
 Point = tuple[float, float, float]
 REACH = 1.0
 """Metres from an object within which a search succeeds."""
+_WALL_HEIGHTS, _OWN_SURFACE = (1.2, 1.3), 0.05
 
 
 class Sight(Protocol):
@@ -65,6 +69,18 @@ class Scene:
     acoustics: Acoustics
     walls: Array
     """(K, 4) rectangles (x0, y0, x1, y1), for drawing."""
+    sections: CrossSections | None = field(default=None, kw_only=True)
+    """Of its mesh, for a robot on wheels. The built-in renderer's scenes need none."""
+
+    def reaches(self, places: Array, landmark: Landmark) -> Array:
+        """Whether a robot on wheels that stops at each of (N, 2) places has found the landmark."""
+        if self.sections is None:
+            return in_reach(places, landmark, self.walls)
+        # A mesh does not say what is a wall, so whatever stands at eye level counts as one.
+        box = np.add(landmark.footprint, np.repeat([-_OWN_SURFACE, _OWN_SURFACE], 2))
+        walls = self.sections.between(*_WALL_HEIGHTS)
+        near = in_reach(places, landmark, walls[:0])
+        return near & in_reach(places, landmark._replace(footprint=tuple(box)), walls)
 
 
 def in_reach(places: Array, landmark: Landmark, walls: Array) -> Array:

@@ -10,7 +10,6 @@ from avlen_core.passages import find_passages
 from avlen_core.sim.driving.obstacles import Obstacles
 from avlen_core.sim.episodes import Episode
 from avlen_core.sim.graph import UNREACHABLE, NavGraph, Paths, State, hops
-from avlen_core.sim.scene import in_reach
 from avlen_core.types import Action, Pose
 
 _WIDEST, _NEAR_METRES = 40, 2.0
@@ -34,7 +33,7 @@ def directions(
     graph, here = NavGraph(local, neighbours.reshape(-1, 4)), side**2 // 2
     reached = np.flatnonzero(hops(graph.neighbours, np.array([here])) < UNREACHABLE)
     places = np.stack(pose.to_world(*local[reached].T), axis=1)
-    goals = reached[in_reach(places, episode.goal, scene.walls)]
+    goals = reached[scene.reaches(places, episode.goal)]
     if not len(goals):
         # This grid misses a narrow way, or is too small. The scene's own always has one.
         states, actions = episode.paths.follow(_nearest_state(scene.graph, obstacles, pose), steps)

@@ -9,19 +9,27 @@ import numpy as np
 from avlen_core.kernels import njit
 from avlen_core.passages import CELLS
 from avlen_core.sim.house.ray_casting import BOX
-from avlen_core.sim.house.solids import SolidArrays
+from avlen_core.sim.house.renderer import Renderer
+from avlen_core.sim.scene import Scene
 from avlen_core.types import Array, Pose
 
 _kernel = njit(fastmath=True, error_model="numpy")
 
 
 class Obstacles:
-    """Those of `solids` that reach into the heights from `low` to `high`."""
+    """What a scene has at the heights from `low` to `high`."""
 
-    def __init__(self, solids: SolidArrays, low: float, high: float) -> None:
-        kept = (solids.extent[:, 2] < high) & (solids.extent[:, 5] > low)
-        lower, upper = solids.extent[kept, :2], solids.extent[kept, 3:5]
-        shapes = (upper + lower) / 2, (upper - lower) / 2, solids.shape[kept] != BOX
+    def __init__(self, scene: Scene, low: float, high: float) -> None:
+        if scene.sections:
+            lower, upper = np.hsplit(scene.sections.between(low, high), 2)
+            is_round = np.zeros(len(lower))
+        else:
+            assert isinstance(scene.sight, Renderer)
+            extent = scene.sight.solids.extent
+            kept = (extent[:, 2] < high) & (extent[:, 5] > low)
+            lower, upper = extent[kept, :2], extent[kept, 3:5]
+            is_round = scene.sight.solids.shape[kept] != BOX
+        shapes = (upper + lower) / 2, (upper - lower) / 2, is_round
         self._shapes = np.column_stack(shapes).astype(float)
 
     def clearance(self, x: float, y: float) -> float:

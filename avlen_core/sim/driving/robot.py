@@ -15,9 +15,7 @@ from avlen_core.sim.driving.listener import MovingListener, last_two_seconds
 from avlen_core.sim.driving.obstacles import Obstacles
 from avlen_core.sim.environment import Outcome
 from avlen_core.sim.episodes import MAX_STEPS, Episode
-from avlen_core.sim.house.renderer import Renderer
 from avlen_core.sim.overrides import with_pictures
-from avlen_core.sim.scene import in_reach
 from avlen_core.sim.soundscape import Source
 from avlen_core.types import ROUTE_STEPS, Action, Array, Frame, Pose, Route
 from avlen_core.world_options import MotionOptions
@@ -82,11 +80,10 @@ class SimulatedRobot:
         config: RobotConfig,
         picture_width: int | None = None,
     ) -> None:
-        assert isinstance(episode.scene.sight, Renderer)
         self.episode = with_pictures(equipped(episode, options, config), picture_width)
         self._radius, self._counts_steps = config.robot_radius, options.sound_lasts == "steps"
-        self._obstacles = Obstacles(episode.scene.sight.solids, 0.02, config.robot_height)
-        self._scanned = Obstacles(episode.scene.sight.solids, SCAN_HEIGHT, SCAN_HEIGHT)
+        self._obstacles = Obstacles(episode.scene, 0.02, config.robot_height)
+        self._scanned = Obstacles(episode.scene, SCAN_HEIGHT, SCAN_HEIGHT)
         self._rng, self._sensor_rng = np.random.default_rng([episode.seed, 1]).spawn(2)
         self.pose, self.odometry = self._start(), Pose()
         self.velocity = np.zeros(2)
@@ -178,7 +175,7 @@ class SimulatedRobot:
     def outcome(self) -> Outcome:
         """Distances to the goal are those of the grid, from its nearest node."""
         episode, place = self.episode, np.array([self.pose[:2]])
-        paths, there = episode.paths, in_reach(place, episode.goal, episode.scene.walls)[0]
+        paths, there = episode.paths, episode.scene.reaches(place, episode.goal)[0]
         left = max(paths.metres[episode.scene.graph.nearest(place)[0]], 1)
         return Outcome(
             success=bool(self.stopped and there),

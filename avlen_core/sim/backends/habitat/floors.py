@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 import trimesh
-from PIL import Image, ImageDraw
 from scipy import ndimage
 
+from avlen_core.sim.cross_sections import painted, rectangles
 from avlen_core.sim.graph import NavGraph
 from avlen_core.sim.gridding import PER_METRE, SIDESTEP, lay_graph
 from avlen_core.types import Array
@@ -42,7 +42,7 @@ def lay_floor(triangles: Array, height: float, node: Array | None = None) -> Flo
         return None
     through = np.zeros(2) if node is None else node % 1
     origin = np.floor(triangles[..., :2].min(axis=(0, 1))) - 2 + through
-    free = _painted((triangles[..., :2] - origin) * PER_METRE)
+    free = painted((triangles[..., :2] - origin) * PER_METRE, border=2 * PER_METRE)
     graph = lay_graph(free, origin, None if node is None else np.zeros(2, int))
     if graph is None:
         return None
@@ -50,20 +50,9 @@ def lay_floor(triangles: Array, height: float, node: Array | None = None) -> Flo
     return Floor(graph, _outline(free, inside) + np.tile(origin, 2))
 
 
-def _painted(triangles: Array) -> Array:
-    """Whether each pixel [x, y] is on one of the (T, 3, 2) triangles, with 2 m to spare."""
-    image = Image.new("1", [int(n) + 2 * PER_METRE for n in triangles.max(axis=(0, 1))])
-    draw = ImageDraw.Draw(image)
-    for corners in triangles.round().astype(int):
-        draw.polygon(corners.ravel().tolist(), 1)
-    return np.array(image).T
-
-
 def _outline(free: Array, inside: Array) -> Array:
     """Rectangles around the space that holds the pixel `inside`, in metres from pixel 0."""
     parts = ndimage.label(free)[0]
     room = ndimage.binary_dilation(parts == parts[tuple(inside)], np.ones((3, 3)), SIDESTEP)
     rim = ndimage.binary_dilation(room, np.ones((3, 3)), 2) & ~room
-    x, ends = np.nonzero(np.diff(rim, axis=1))
-    runs = np.c_[x[::2] - 0.5, ends[::2] + 0.5, x[::2] + 0.5, ends[1::2] + 0.5]
-    return runs / PER_METRE
+    return rectangles(rim) / PER_METRE

@@ -15,6 +15,7 @@ from avlen_core.sim.backends.habitat.floors import lay_floor, main_floor_height
 from avlen_core.sim.backends.habitat.sight import HabitatSight
 from avlen_core.sim.backends.habitat.sources import Sources, boxed
 from avlen_core.sim.backends.meshes import Mesh, named_after, read_mesh
+from avlen_core.sim.cross_sections import CrossSections
 from avlen_core.sim.graph import ROBOT_RADIUS
 from avlen_core.sim.scene import REACH, Landmark
 from avlen_core.types import Array, Camera, Pose
@@ -51,6 +52,10 @@ class Survey:
         up, front = (stage[name] / np.linalg.norm(stage[name]) for name in ("up", "front"))
         upright = triangles @ np.c_[front, np.cross(up, front), up] - (0, 0, self.sight.floor)
         return named_after(Mesh(upright.astype("f4"), surfaces), self._annotations)
+
+    @cached_property
+    def sections(self) -> CrossSections:
+        return CrossSections(self.mesh.triangles)
 
     def _ground(self) -> float:
         """How far the real floor is above the navmesh, which only comes near it."""

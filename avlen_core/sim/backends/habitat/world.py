@@ -73,7 +73,8 @@ class HabitatScenes(World):
     def scene(self, path: Path) -> Scene:
         survey = self.survey(path)
         acoustics = MeshAcoustics(path, survey.mesh, survey.landmarks, self._tracing)
-        return Scene(survey.graph, survey.landmarks, survey.sight, acoustics, survey.walls)
+        parts = survey.graph, survey.landmarks, survey.sight, acoustics, survey.walls
+        return Scene(*parts, sections=survey.sections)
 
     def _sampled(
         self, path: Path, split: str, sounds: SoundBank | None, rng: np.random.Generator

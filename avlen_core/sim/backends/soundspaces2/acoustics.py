@@ -35,6 +35,8 @@ ENGINE = Program(
 _SECONDS = 1.0
 # Makes the energy 1 for a source 1 m ahead in free field.
 _GAIN = 2.38
+_MOST_KEPT = 1000
+"""Responses to one source. A robot on wheels needs ten new ones a second."""
 
 
 @dataclass(frozen=True)
@@ -98,6 +100,8 @@ class _Field:
     def response(self, head: tuple[float, ...]) -> Array:
         """`head` is x, y, yaw and height."""
         if head not in self._responses:
+            if len(self._responses) >= _MOST_KEPT:
+                del self._responses[next(iter(self._responses))]
             self._responses[head] = self._stored(head) if self._cache else self._traced(head)
         return self._responses[head]
 
