@@ -82,9 +82,9 @@ class ContinuousEnvironment(SimulatedRobot):
         self.tick(*self._command)
         self._command, self._ticks = command, self._ticks + 1
         if looks and self._ticks % TICKS_A_PICTURE == 0:
-            local_map = self.controller.local_map
-            camera = self.episode.conditions.camera
-            local_map.add_depth(self.frame().depth, camera, self.odometry)
+            # The local map would drop the pixels that were added for a detector.
+            local_map, camera = self.controller.local_map, self._coarse_camera
+            local_map.add_depth(self.frame(camera).depth, camera, self.odometry)
             if self.config.scan_topic:
                 ranges = self.scan()
                 hit = np.isfinite(ranges)

@@ -17,7 +17,7 @@ from avlen_core.sim.environment import Outcome
 from avlen_core.sim.episodes import MAX_STEPS, Episode
 from avlen_core.sim.overrides import with_pictures
 from avlen_core.sim.soundscape import Source
-from avlen_core.types import ROUTE_STEPS, Action, Array, Frame, Pose, Route
+from avlen_core.types import ROUTE_STEPS, Action, Array, Camera, Frame, Pose, Route
 from avlen_core.world_options import MotionOptions
 
 TICK = 0.05
@@ -80,7 +80,11 @@ class SimulatedRobot:
         config: RobotConfig,
         picture_width: int | None = None,
     ) -> None:
-        self.episode = with_pictures(equipped(episode, options, config), picture_width)
+        episode = equipped(episode, options, config)
+        self.episode, self._coarse_camera = (
+            with_pictures(episode, picture_width),
+            episode.conditions.camera,
+        )
         self._radius, self._counts_steps = config.robot_radius, options.sound_lasts == "steps"
         self._obstacles = Obstacles(episode.scene, 0.02, config.robot_height)
         self._scanned = Obstacles(episode.scene, SCAN_HEIGHT, SCAN_HEIGHT)
@@ -149,9 +153,9 @@ class SimulatedRobot:
         if not self.steps and self.seconds > self.episode.sources[0].seconds:
             self.seconds, self._track = -QUIET_SECONDS, []
 
-    def frame(self) -> Frame:
+    def frame(self, camera: Camera | None = None) -> Frame:
         conditions = self.episode.conditions
-        clean = self.episode.scene.sight.render(self.pose, conditions.camera)
+        clean = self.episode.scene.sight.render(self.pose, camera or conditions.camera)
         colour, depth = conditions.degrade(clean, self._sensor_rng)
         return Frame(colour, np.where(depth < _NEAREST_DEPTH, np.float32(0), depth))
 
