@@ -10,7 +10,6 @@ from typing import Any, TypeVar
 from avlen_core.choices import PACES, PLANNERS
 from avlen_core.errors import UserError, unknown_name
 from avlen_core.seams import WORLD, is_factory
-from avlen_core.types import Ears
 
 __all__ = ["ACOUSTICS", "BACKENDS", "HABITAT_PYTHON", "RAYS", "MotionOptions", "WorldOptions"]
 
@@ -211,7 +210,8 @@ class MotionOptions:
         if self.config and world.sound == "soundspaces2":
             from avlen_core.robot.config import RobotConfig
 
-            if RobotConfig.read(self.config).layout().ears != Ears():
+            ears = RobotConfig.read(self.config).layout().ears
+            if ears.spacing or ears.positions:
                 raise UserError(
                     f"SoundSpaces 2.0 simulates only a head: in {self.config}, set "
                     'microphone_spacing to 0 and microphone_array to ""'
