@@ -195,5 +195,6 @@ def _views(
 ) -> list[View]:
     cameras = [search.rig.camera for search in searches]
     if lookouts := [search.lookout for search in searches if search.lookout]:
-        return list(map(Lookout.look, lookouts, frames, cameras))
+        off_grid = (search.rig.sidesteps for search in searches)
+        return list(map(Lookout.look, lookouts, frames, cameras, off_grid))
     return perception.look(frames, cameras)

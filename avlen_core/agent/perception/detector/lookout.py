@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from avlen_core.agent.mapping.depth_filter import denoised
 from avlen_core.agent.mapping.metric_map import MetricMap
 from avlen_core.agent.mapping.thing_evidence import ThingEvidence, Viewpoint
 from avlen_core.agent.perception.detector.key_frames import KeyFrames
@@ -72,11 +73,13 @@ class Lookout:
         self._viewpoint: Viewpoint
         self.key_frames = 0
 
-    def look(self, frame: Frame, camera: Camera) -> View:
-        """Floor, walls and doorways."""
-        picture = sample_picture(frame, camera)
+    def look(self, frame: Frame, camera: Camera, off_grid: bool = False) -> View:
+        """Floor, walls and doorways. `off_grid` is as for `MetricMap.add_view`."""
+        raw = sample_picture(frame, camera)
+        # Noisy depth breaks up walls, and scatters a far thing over the floor before it.
+        picture = denoised(raw, camera) if off_grid else raw
         self._latest = frame.colour, picture, camera, (walls := is_wall(picture))
-        return View(picture, surface_labels(picture, walls))
+        return View(raw, surface_labels(picture, walls))
 
     def update(self, metric_map: MetricMap, pose: Pose) -> None:
         """`pose` is that of the last `look`, in the map's frame."""

@@ -40,9 +40,14 @@ class OwlViT:
             raise DETECTOR.damaged(folder, error) from None
 
     def propose(self, colour: Array) -> Proposals:
-        """For an (H, W, 3) uint8 picture, which is stretched to a square."""
-        square = Image.fromarray(colour).resize((SIDE, SIDE), Image.Resampling.BICUBIC)
-        return Proposals.from_centres(*self._image(np.array(square)))
+        """For an (H, W, 3) uint8 picture, which is padded to a square: stretching distorts things."""
+        picture = Image.fromarray(colour)
+        shares = np.divide(picture.size, max(picture.size))
+        width, height = np.ceil(shares * SIDE).astype(int).tolist()
+        square = Image.new("RGB", (SIDE, SIDE), "grey")
+        square.paste(picture.resize((width, height), Image.Resampling.BICUBIC))
+        centres, *rest = self._image(np.array(square))
+        return Proposals.from_centres(centres / np.tile(shares, 2).astype("f4"), *rest)
 
 
 def integer_tower(folder: Path) -> ImageTower:
