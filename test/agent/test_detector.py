@@ -69,6 +69,13 @@ def test_both_towers_agree_with_transformers(detector, view):
     assert as_on_a_gpu.scores(prompts) == pytest.approx(wanted, abs=0.01)
 
 
+@pytest.mark.parametrize("added", [(0, 350), (200, 0)])
+def test_a_wide_or_a_tall_picture_gives_boxes_in_its_own_pixels(detector, view, added):
+    colour = np.pad(view[0].colour, ((added[0], 0), (added[1], 0), (0, 0)), "edge")
+    person, *_ = detector.find(colour, ["person"])
+    assert person.box == pytest.approx(view[1] + np.tile(added[::-1], 2), abs=25)
+
+
 def test_look_gives_boxes_in_the_upright_pictures_pixels(avlen, view, tmp_path):
     """A phone stores its picture on its side, and larger than the detector takes it."""
     (tags := Image.Exif())[0x0112] = 6

@@ -40,7 +40,8 @@ class OwlViT:
             raise DETECTOR.damaged(folder, error) from None
 
     def propose(self, colour: Array) -> Proposals:
-        """For an (H, W, 3) uint8 picture, which is padded to a square: stretching distorts things."""
+        """For an (H, W, 3) uint8 picture."""
+        # Stretched to the square, a wide picture gives fewer things and more false ones.
         picture = Image.fromarray(colour)
         shares = np.divide(picture.size, max(picture.size))
         width, height = np.ceil(shares * SIDE).astype(int).tolist()
