@@ -157,6 +157,12 @@ def test_eval_asks_and_scores_in_a_scene(avlen, exported, limit_steps):
     assert avlen("eval", *options, "--sight", "segmenter")["queries"] >= 1
 
 
+def test_a_robot_drives_to_a_sound_in_a_scene(avlen, exported):
+    options = "--motion", "continuous", "--pace", "smooth", "--known-map", "--sound-seconds", 500
+    scores = avlen("eval", "--scene", exported, "--episodes", 1, "--sight", "segmenter", *options)
+    assert scores["success"] == scores["collision_free"] == 1
+
+
 def test_stored_sound_goes_with_habitat_sims_pictures(avlen, own_data, limit_steps):
     limit_steps(3)
     for scan in (own_data / "metadata" / "mp3d").iterdir():

@@ -119,6 +119,8 @@ def test_a_config_from_before_the_smooth_pace_keeps_its_steps(tmp_path):
         ((*SMOOTH, "--agent", "random"), "only steps"),
         (("--motion", "continuous", "--planner", "explore"), "--pace smooth"),
         ((*SMOOTH, "--planner", "explor"), "explore"),
+        ((*SMOOTH, "--backend", "habitat"), "the built-in back end, or a scene"),
+        ((*SMOOTH, "--acoustics", "soundspaces2", "--config", TEMPLATE), "microphone_spacing to 0"),
     ],
 )
 def test_what_cannot_drive_smoothly_is_refused(refusal, options, cause):

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from avlen_core.agent.default.memory import MapMemory
-from avlen_core.agent.default.search_targets import SearchTarget, SearchTargets
+from avlen_core.agent.default.search_targets import SILENT_SECONDS, SearchTarget, SearchTargets
 from avlen_core.agent.default.seen_things import gap, rows_in_reach, thing_meant
 from avlen_core.agent.mapping.ego_grid import RADIUS, SIDE
 from avlen_core.agent.mapping.path_planner import AHEAD, PathPlanner, Plan
@@ -23,7 +23,7 @@ from avlen_core.agent.triggers import TriggerInput
 from avlen_core.types import Action, Array, Pose
 
 _HERE = RADIUS * SIDE + RADIUS
-_SILENT_SECONDS, _REPEATS_OF_A_LOOP, _STEPS_AFTER_A_LOOP = 2, 2, 12
+_REPEATS_OF_A_LOOP, _STEPS_AFTER_A_LOOP = 2, 12
 
 # The probability that a stop needs: with a query left to confirm it, with none, to go unconfirmed,
 # and if an answer says to stop.
@@ -106,11 +106,11 @@ class GlobalPlanner:
         self.leg = self._heading_for = None
         if memory.repeats().sum() >= _REPEATS_OF_A_LOOP:
             self.note_blocked()
-        exploring = self._explores and memory.sound.seconds_silent >= _SILENT_SECONDS
+        exploring = self._explores and memory.sound.seconds_silent >= SILENT_SECONDS
         if not exploring and memory.steps >= self._in_charge_until:
             return None
         plan = self._paths.plan(self._robot)
-        targets = SearchTargets(memory, plan, self._weights())
+        targets = SearchTargets(self._search, plan, self._weights())
         if action == Action.STOP and (chance := targets.chance_around(_HERE)) > self._needed:
             return self._stop_at(rows_in_reach(self._search, _HERE), chance)
         options = [*targets.frontiers(), *targets.places()]
@@ -138,7 +138,7 @@ class GlobalPlanner:
 
     def believes_arrival(self) -> bool:
         """Off the grid, the robot's own place may hold little of the estimate around it."""
-        targets = SearchTargets(self._memory, self._paths.plan(self._robot), self._weights())
+        targets = SearchTargets(self._search, self._paths.plan(self._robot), self._weights())
         return targets.chance_around(_HERE) > _TO_OBEY
 
     def source(self) -> Array | None:

@@ -10,10 +10,14 @@ from scipy import ndimage
 
 from avlen_core.agent.default.memory import MapMemory
 from avlen_core.agent.default.planes import thing_planes
+from avlen_core.agent.default.seen_things import chance_of_no_thing, misses_things
 from avlen_core.agent.mapping.ego_grid import FORWARD, LEFT, RADIUS
 from avlen_core.agent.mapping.path_planner import Plan
+from avlen_core.agent.search import Search
 from avlen_core.types import Array
 
+SILENT_SECONDS = 2
+"""After which the sound counts as over."""
 _SEEN = 0.5
 """From within 5 m."""
 _TRAVEL_METRES, _BEYOND_METRES = 10, 10
@@ -47,8 +51,8 @@ class SearchTarget(NamedTuple):
 class SearchTargets:
     """Of one step. `weights` scale the probability of each flat place."""
 
-    def __init__(self, memory: MapMemory, plan: Plan, weights: Array) -> None:
-        costmap, paths, grid = plan.costmap, plan.paths, memory.ego_grid
+    def __init__(self, search: Search[MapMemory], plan: Plan, weights: Array) -> None:
+        costmap, paths, grid = plan.costmap, plan.paths, search.memory.ego_grid
         self._costmap, self._paths = costmap, paths
         points = np.stack(grid.pose.to_world(FORWARD.ravel(), LEFT.ravel()), axis=1)
         around = costmap.cells(points[:, None] + _CORNERS)
@@ -58,7 +62,7 @@ class SearchTargets:
         self._costs = paths.costs[cells] + np.hypot(*(costmap.points[cells] - points).T)
         self._seen = (grid.seen.ravel() >= _SEEN) & ~_RIM
         hindrance = (paths.costs - 1.3 * paths.metres)[cells].clip(0)
-        chances = _calibrated(memory) * weights * (1 + hindrance / 5) ** _BY_OBSTACLES
+        chances = _calibrated(search) * weights * (1 + hindrance / 5) ** _BY_OBSTACLES
         chances *= np.exp(-(hindrance - 40).clip(0) / 20)
         self.chances = chances / chances.sum()
 
@@ -107,14 +111,27 @@ class SearchTargets:
         return np.maximum(straight, np.abs(costs[cells] - costs[others]) / 2)
 
 
-def _calibrated(memory: MapMemory) -> Array:
-    """The goal estimate, flat and up to a factor. On wheels it underrates a matching thing."""
+def _calibrated(search: Search[MapMemory]) -> Array:
+    """The goal estimate, flat and up to a factor.
+
+    It allows for a source that has no label, and so underrates a matching thing if there is one.
+    """
+    memory = search.memory
     estimate, grid = memory.estimate, memory.ego_grid
     assert estimate
     unseen, own = np.maximum(estimate.surroundings.unseen.ravel(), _RIM), estimate.unadvised + 1e-5
     match = thing_planes(grid, memory.category).match_in_reach.ravel() / 2
     logits = np.log(own) * (_POWER_IF_SEEN + (_POWER_IF_UNSEEN - _POWER_IF_SEEN) * unseen)
     logits += _IF_UNSEEN * unseen + _BY_MATCH * np.log(match + _LEAST_MATCH) * (1 - unseen)
+    share = _reliance_on_labels(search)
+    logits = share * logits + (1 - share) * np.log(own)
     if not memory.building:
         logits += _BY_METRE_UNSEEN * ndimage.distance_transform_edt(grid.seen == 0).ravel()
     return np.exp(logits) * (estimate.chances + 1e-5) / own
+
+
+def _reliance_on_labels(search: Search[MapMemory]) -> float:
+    """From 0 to 1. A sound that goes on leads to its source, whether that has a label or not."""
+    if misses_things(search) or search.memory.sound.seconds_silent < SILENT_SECONDS:
+        return 0.0
+    return 1 - chance_of_no_thing(search)

@@ -18,7 +18,7 @@ from avlen_core.types import Array
 
 _GAP_METRES, _LEAST_CELLS = 0.55, 2
 """Cells of one kind that are farther apart are two things, and a lone cell is none."""
-_LEAST_LIKENESS = 0.003
+_LEAST_LIKENESS, _LEAST_LIKENESS_IF_MISSED, _LEAST_SHARE_OF_NO_THING = 0.003, 0.1, 0.2
 _SHORT_METRES, _MEANT_METRES = 0.5, 2.5
 """By how much a stop usually misses the metre from its thing, and how far it may be at most."""
 
@@ -29,6 +29,26 @@ def names_of_source(search: Search[MapMemory]) -> dict[str, float]:
         return {search.target.thing: 1.0}
     chances = search.memory.category[: len(SOUNDING_OBJECTS)] + 1e-9
     return {SOUNDING_OBJECTS[k]: chances[k] / chances.max() for k in np.argsort(-chances)}
+
+
+def misses_things(search: Search[MapMemory]) -> bool:
+    """The detector misses about half of real things. The segmenter finds nearly all generated ones."""
+    return search.lookout is not None
+
+
+def chance_of_no_thing(search: Search[MapMemory]) -> float:
+    """That the sound, such as a smoke alarm's, is of no thing that the sight can name."""
+    return 0.0 if search.target.thing else float(search.memory.category[-1])
+
+
+def _likely_names(search: Search[MapMemory]) -> dict[str, float]:
+    """The `names_of_source` that are worth leaving a stop for, as the source may have no label."""
+    likeliest = search.memory.category[: len(SOUNDING_OBJECTS)].max() + 1e-9
+    least = max(
+        _LEAST_LIKENESS_IF_MISSED if misses_things(search) else _LEAST_LIKENESS,
+        _LEAST_SHARE_OF_NO_THING * chance_of_no_thing(search) / likeliest,
+    )
+    return {name: x for name, x in names_of_source(search).items() if x > least}
 
 
 def things_named(search: Search[MapMemory], name: str) -> list[Thing]:
@@ -71,22 +91,21 @@ def thing_found(search: Search[MapMemory]) -> Thing | None:
 
 def thing_meant(search: Search[MapMemory]) -> Thing | None:
     """By a stop here. Off the grid, steps of a metre may end well short of it."""
-    here, names = search.memory.pose[:2], names_of_source(search)
+    here, names = search.memory.pose[:2], _likely_names(search)
 
     def fit(thing: Thing) -> float:
         metres = gap(thing.points, here)
         short = max(metres - 1, 0) / _SHORT_METRES
         return names[thing.name] * math.exp(-(short**2) - metres)
 
-    likely = (name for name in names if names[name] > _LEAST_LIKENESS)
-    things = (thing for name in likely for thing in things_named(search, name))
+    things = (thing for name in names for thing in things_named(search, name))
     return max((x for x in things if gap(x.points, here) <= _MEANT_METRES), key=fit, default=None)
 
 
 def rows_in_reach(search: Search[MapMemory], place: int) -> Array:
     """The cells of the likeliest thing that are beside a flat place of the grid, and in sight."""
-    for name, likeness in names_of_source(search).items():
-        for thing in things_named(search, name) if likeness > _LEAST_LIKENESS else ():
+    for name in _likely_names(search):
+        for thing in things_named(search, name):
             which, places, _ = search.memory.ego_grid.places_near(thing.rows)
             if place in places:
                 return thing.rows[which[places == place]]
