@@ -117,7 +117,8 @@ class Pilot:
         listening = self._listening
         if listening.believes(audio, odometry):
             self._agent.hear(audio, pose_when_heard(audio, odometry))
-            listening.note(audible=not self._memory.sound.seconds_silent)
+            sound = self._memory.sound
+            listening.note(not sound.seconds_silent, sound.last_path_length)
         elif listening.sound_is_over:
             self._memory.note_silence()
 

@@ -13,10 +13,11 @@ from avlen_core.agent.default.seen_things import thing_found
 from avlen_core.agent.dialogue.evidence import GoalEstimate
 from avlen_core.agent.mapping.ego_grid import SIDE
 from avlen_core.agent.mapping.map_kernels import row_at
+from avlen_core.agent.mapping.sound_evidence import SoundEvidence
 from avlen_core.agent.mapping.surroundings import Surroundings
 from avlen_core.agent.report import Report, Verdict
 from avlen_core.agent.triggers import TriggerInput
-from avlen_core.categories import OBJECTS
+from avlen_core.categories import OBJECTS, UNKNOWN
 from avlen_core.types import Action, Pose, Rig
 
 NEAR_CLOCK, FAR_CLOCK = (0.0, 4.0), (0.0, -7.0)
@@ -101,6 +102,32 @@ def test_it_believes_a_stop_beside_a_clock_and_not_on_bare_floor(search):
     assert planner.believes_arrival()
     steer(planner, search, Pose(-6, 0))
     assert not planner.believes_arrival() and planner.source() is None
+
+
+@pytest.mark.parametrize("cause", ["detector", "sound goes on", "no object"])
+def test_it_believes_a_stop_on_bare_floor_if_the_source_may_have_no_label(search, cause):
+    memory, planner = search.memory, GlobalPlanner(search, explores=False)
+    steer(planner, search, Pose())
+    chances = 0.8 * memory.estimate.chances
+    chances[len(chances) // 2] = 0.2
+    memory.estimate = memory.estimate._replace(chances=chances, unadvised=chances)
+    assert not planner.believes_arrival()
+    if cause == "detector":
+        search.lookout = object()
+    elif cause == "sound goes on":
+        memory.sound.seconds_silent = 0
+    else:
+        memory.sound = SoundEvidence(UNKNOWN)
+        memory.sound.seconds_silent = 10
+    assert planner.believes_arrival()
+
+
+def test_a_stop_at_an_alarm_is_not_left_for_a_thing_nearby(search):
+    planner = GlobalPlanner(search, explores=False)
+    steer(planner, search, Pose(0, 2))
+    assert planner.source() is not None
+    search.memory.sound = SoundEvidence(UNKNOWN)
+    assert planner.source() is None
 
 
 def test_after_a_stop_that_fell_short_it_closes_in_and_faces_the_thing(search):

@@ -105,6 +105,15 @@ def test_it_halts_for_a_faint_sound_until_that_is_over(rng):
     assert halts == 3
 
 
+@pytest.mark.parametrize(("metres", "halts"), [(3.0, True), (8.0, False)])
+def test_it_halts_to_listen_near_a_loud_source(rng, metres, halts):
+    listening, loud = Listening(MOTOR_DB), rng.normal(0, 0.1, (2, SAMPLE_RATE))
+    for _ in range(2):
+        listening.note(True, metres)
+    believed = [listening.believes(loud, [Pose(), Pose(0.2)]) for _ in range(3)]
+    assert believed == [not halts] * 3 and listening.halts == halts
+
+
 def test_a_config_from_before_the_smooth_pace_keeps_its_steps(tmp_path):
     (old := tmp_path / "old.yaml").write_text("max_speed: 0.3\n")
     assert RobotConfig.read(TEMPLATE).pace == "smooth"
