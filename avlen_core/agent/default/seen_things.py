@@ -32,7 +32,7 @@ def names_of_source(search: Search[MapMemory]) -> dict[str, float]:
 
 
 def misses_things(search: Search[MapMemory]) -> bool:
-    """The detector misses about half of real things. The segmenter finds nearly all generated ones."""
+    """The detector misses about half of real things. The segmenter misses few generated ones."""
     return search.lookout is not None
 
 
