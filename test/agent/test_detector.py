@@ -69,7 +69,7 @@ def test_both_towers_agree_with_transformers(detector, view):
     assert as_on_a_gpu.scores(prompts) == pytest.approx(wanted, abs=0.01)
 
 
-@pytest.mark.parametrize("added", [(0, 350), (200, 0)])
+@pytest.mark.parametrize("added", [(0, 350), (350, 0)])
 def test_a_wide_or_a_tall_picture_gives_boxes_in_its_own_pixels(detector, view, added):
     colour = np.pad(view[0].colour, ((added[0], 0), (added[1], 0), (0, 0)), "edge")
     person, *_ = detector.find(colour, ["person"])

@@ -22,6 +22,8 @@ from avlen_core.types import Array
 ImageTower = Callable[[Array], list[Array]]
 """From (SIDE, SIDE, 3) uint8 to the arguments of `Proposals.from_centres`."""
 _GRAPHS_KEPT = 2
+_LEAST_SHARE_TO_STRETCH = 0.6
+"""Of the longer side. Stretched to a square, 16:9 gives fewer things and more false ones."""
 
 
 class OwlViT:
@@ -41,9 +43,10 @@ class OwlViT:
 
     def propose(self, colour: Array) -> Proposals:
         """For an (H, W, 3) uint8 picture."""
-        # Stretched to the square, a wide picture gives fewer things and more false ones.
         picture = Image.fromarray(colour)
         shares = np.divide(picture.size, max(picture.size))
+        if shares.min() > _LEAST_SHARE_TO_STRETCH:
+            shares = np.ones(2)
         width, height = np.ceil(shares * SIDE).astype(int).tolist()
         square = Image.new("RGB", (SIDE, SIDE), "grey")
         square.paste(picture.resize((width, height), Image.Resampling.BICUBIC))
