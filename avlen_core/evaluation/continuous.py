@@ -9,6 +9,7 @@ import numpy as np
 from avlen_core.audio.noise_floor import NoiseFloor
 from avlen_core.robot.config import RobotConfig
 from avlen_core.robot.controller import LISTENING_SECONDS, Controller, Stalled, Velocity
+from avlen_core.sim.driving.equipment import equipped
 from avlen_core.sim.driving.robot import (
     QUIET_SECONDS,
     SCAN_ANGLES,
@@ -36,6 +37,8 @@ class ContinuousEnvironment(SimulatedRobot):
     ) -> None:
         super().__init__(episode, options, config, picture_width)
         self.config, self.controller = config, Controller(config)
+        # The local map would drop the pixels that were added for a detector.
+        self._coarse_camera = equipped(episode, options, config).conditions.camera
         self._floor = NoiseFloor(self.rig.ears, config.quiet_db)
         self._ticks, self.aborted = 0, False
         # A command takes effect one tick late, as it does over DDS.
@@ -82,7 +85,6 @@ class ContinuousEnvironment(SimulatedRobot):
         self.tick(*self._command)
         self._command, self._ticks = command, self._ticks + 1
         if looks and self._ticks % TICKS_A_PICTURE == 0:
-            # The local map would drop the pixels that were added for a detector.
             local_map, camera = self.controller.local_map, self._coarse_camera
             local_map.add_depth(self.frame(camera).depth, camera, self.odometry)
             if self.config.scan_topic:

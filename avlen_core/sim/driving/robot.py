@@ -80,11 +80,7 @@ class SimulatedRobot:
         config: RobotConfig,
         picture_width: int | None = None,
     ) -> None:
-        episode = equipped(episode, options, config)
-        self.episode, self._coarse_camera = (
-            with_pictures(episode, picture_width),
-            episode.conditions.camera,
-        )
+        self.episode = with_pictures(equipped(episode, options, config), picture_width)
         self._radius, self._counts_steps = config.robot_radius, options.sound_lasts == "steps"
         self._obstacles = Obstacles(episode.scene, 0.02, config.robot_height)
         self._scanned = Obstacles(episode.scene, SCAN_HEIGHT, SCAN_HEIGHT)
