@@ -53,6 +53,12 @@ def blindness(depth: Array, camera: Camera | None = None) -> str:
     return ""
 
 
+def nearest_floor(camera: Camera) -> float:
+    """Metres ahead of the camera at which its view of the floor begins. It may be infinite."""
+    forward, _, up = camera.rays()[:, -1, camera.width // 2].tolist()
+    return max(camera.mount_height * forward / -up, 0.0) if up < 0 else math.inf
+
+
 @lru_cache(maxsize=4)
 def _floor_rays(camera: Camera) -> tuple[Array, Array]:
     """How far each thinned pixel's ray drops in a metre of depth, and which end on the floor."""

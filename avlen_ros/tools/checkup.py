@@ -18,7 +18,8 @@ from avlen_core.robot.clap import clap_leads, judge_array, judge_claps
 from avlen_core.robot.config import RobotConfig
 from avlen_core.robot.controller import Controller
 from avlen_core.robot.obstacle_monitor import ObstacleMonitor
-from avlen_core.robot.streams import AUDIO, DEPTH, ODOMETRY, SCAN, TYPES, likely_topics
+from avlen_core.robot.plausibility import nearest_floor
+from avlen_core.robot.streams import AUDIO, CAMERA_INFO, DEPTH, ODOMETRY, SCAN, TYPES, likely_topics
 from avlen_core.robot.topic_advice import advice_for, split_audio_topic
 from avlen_core.seams import DRIVER, HEARING, SIGHT
 from avlen_core.terminal import printable
@@ -31,6 +32,7 @@ from avlen_ros.sensors import AGENT_ROLES, Sensors
 
 _RATE_OVER_SECONDS = 1.5
 _CLAPS, _CLAP_SECONDS, _BETWEEN_CLAPS = 3, 15.0, 1.05
+_FLOOR_WITHIN = 1.0
 _SLOWEST_HZ = {ODOMETRY: 8.0, DEPTH: 2.0, SCAN: 2.0}
 
 
@@ -77,6 +79,8 @@ class Checkup(Node):
         )
         await loop.until(lambda: loop.stopping, _RATE_OVER_SECONDS)
         findings = [self._topic(role) for role in sensors.streams]
+        if all(found.ok for found in findings if found.name in (DEPTH, CAMERA_INFO, ODOMETRY)):
+            findings += self._blind_floor()
         findings += [self._microphone()] if self._config.microphone else []
         findings.append(self._base())
         if clap and all(found.ok for found in findings if found.name in (AUDIO, "microphone")):
@@ -93,6 +97,15 @@ class Checkup(Node):
             well, text = False, f"it is too slow to drive by: at least {_SLOWEST_HZ[role]:g} Hz"
         doubtful = well and role == AUDIO and self._sensors.streams.sound.splits_frames
         return Finding(role, well, text, stream.topic, round(stream.rate, 1), doubtful)
+
+    def _blind_floor(self) -> list[Finding]:
+        if nearest_floor(self._sensors.camera()) <= _FLOOR_WITHIN:
+            return []
+        text = (
+            f"the camera sees none within {_FLOOR_WITHIN:g} m, so the robot may hit obstacles "
+            "that are lower than its scanner: tilt the camera down"
+        )
+        return [Finding("floor", True, text, warning=True)]
 
     def _is_one_channel_of_several(self) -> bool:
         streams = self._sensors.streams

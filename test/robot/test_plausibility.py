@@ -3,7 +3,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from avlen_core.robot.plausibility import DepthWatch, ScanWatch, blindness, unit_fault
+from avlen_core.robot.plausibility import (
+    DepthWatch,
+    ScanWatch,
+    blindness,
+    nearest_floor,
+    unit_fault,
+)
 from avlen_core.sim.conditions import Conditions
 from avlen_core.sim.graph import State
 from avlen_core.sim.house import empty_room
@@ -82,3 +88,11 @@ def test_a_scan_may_repeat_only_its_few_returns_from_the_robot_itself(returns, f
     for x in (0, 0.2, 0.4):
         watch.is_new(np.ones((returns, 2)), 360, Pose(x))
     assert watch.frozen == frozen
+
+
+@pytest.mark.parametrize(("height", "pitch"), [(0.25, 0), (1.25, 0), (1.25, 0.6)])
+def test_the_nearest_floor_is_where_the_lowest_pixel_meets_it(height, pitch):
+    camera = Camera.from_fov(128, 72, 69, height, pitch)
+    ahead = ROOM.render(Pose(3, 6), camera).depth[-1, 64] * camera.rays()[0, -1, 64]
+    assert nearest_floor(camera) == pytest.approx(ahead, rel=0.01)
+    assert nearest_floor(replace(camera, pitch=-0.5)) == np.inf

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import yaml
 from avlen_ros.action import FindSound
 from avlen_ros.msg import BinauralAudio
 from geometry_msgs.msg import PoseStamped
@@ -149,6 +150,14 @@ def test_check_names_a_wrong_topic_and_finds_swapped_ears(bare, tmp_path):
     assert "80x60 16UC1" in found["depth"]["text"] and found["depth"]["rate_hz"] > 4
     assert found["base"]["text"] == "takes TwistStamped"
     assert [name for name, finding in found.items() if not finding["ok"]] == ["odometry", "clap"]
+
+
+def test_check_warns_of_a_camera_that_sees_no_floor_nearby(bare):
+    assert "floor" not in check(bare, "--seconds", "3")
+    settings = yaml.safe_load(bare.file.read_text()) | {"use_tf": False, "camera_height": 1.2}
+    bare.file.write_text(yaml.safe_dump(settings))
+    floor = check(bare, "--seconds", "3")["floor"]
+    assert floor["warning"] and "tilt the camera down" in floor["text"]
 
 
 @pytest.mark.slow
