@@ -39,6 +39,7 @@ _RADIUS = 0.19
 _CAREFUL_STEPS = 2
 _ALL_BUT_FORWARD = Action.STOP, Action.LEFT, Action.RIGHT
 _LEGS_OF_AN_APPROACH = 8
+_SAME_PLACE = 0.3
 _PEOPLE_WITHIN = 5.0
 _WALL_HEIGHTS, _WALL_RANGE = (0.2, 2.0), 4.5
 
@@ -71,6 +72,7 @@ class Pilot:
         self._source: Array | None = None
         """The rows of the thing that it is closing in on, after a STOP."""
         self._legs_left = 0
+        self._asked_at: Pose | None = None
 
     @property
     def waypoint(self) -> Pose | None:
@@ -160,14 +162,15 @@ class Pilot:
             self._target, self._may_curve = pose, False
             self._lead *= unseen
         elif isinstance(decision, Move) and decision.action == Action.STOP:
-            self._stop, self._source = decision, self._planner.source()
-            self._lead, self._legs_left = math.inf, _LEGS_OF_AN_APPROACH
+            self._begin_approach(decision, pose, robot)
             return self._approach(robot)
         elif isinstance(decision, Move):
             self._set_off(pose, robot, decision)
             # Only now, as the waypoint moves with it.
             turned = odometry.then(Pose(yaw=-self._drift.take_correction()))
             self._search.origin = turned.then(self._origin.relative_to(odometry))
+        else:
+            self._asked_at = pose
         return decision
 
     @property
@@ -229,6 +232,26 @@ class Pilot:
             # A leg that is short, or not straight ahead, must not count as a bump.
             self._agent.note_interruption()
 
+    def _has_asked_at(self, pose: Pose) -> bool:
+        return bool(self._asked_at and math.dist(self._asked_at[:2], pose[:2]) < _SAME_PLACE)
+
+    def _begin_approach(self, stop: Move, pose: Pose, robot: Pose) -> None:
+        self._stop, self._source = stop, self._planner.source()
+        self._lead, self._legs_left = math.inf, _LEGS_OF_AN_APPROACH
+        if self._agent.refusal:
+            self._asked_at = None
+        if stop.option == Option.LANGUAGE and self._has_asked_at(pose):
+            # The thing may be misnamed, so it must not lead away from a place that is confirmed.
+            self._source = None
+
+    def _doubts(self, stop: Move, robot: Pose) -> bool:
+        """Whether to ask once more, from where it has ended up. A person's "stop" is final."""
+        if not self._search.queries_left or self._has_asked_at(robot):
+            return False
+        if stop.option == Option.LANGUAGE:
+            return self._memory.answers.of_speaker
+        return not self._planner.is_sure_of_stop()
+
     def _approach(self, robot: Pose) -> Move | None:
         """After a STOP, it closes in on the thing that it means, and faces it."""
         due = self._arrived or math.dist(robot[:2], (self._target or robot)[:2]) < self._lead
@@ -239,7 +262,14 @@ class Pilot:
                 self._target, self._arrived = waypoint, False
         if self._source is not None and self._arrived:
             self._memory.approach = Approach(self._source, robot)
-        return self._stop if self._arrived else None
+        if not (self._arrived and (stop := self._stop)):
+            return None
+        if not self._doubts(stop, robot):
+            return stop
+        self._planner.ask_before_stopping(self._source)
+        self._stop, self._asked_at = None, robot
+        # Each question belongs to a step, so the approach counts as one.
+        return stop._replace(action=Action.FORWARD)
 
 
 def _shows_news(grid: EgoGrid, action: Action) -> bool:

@@ -74,6 +74,9 @@ class GlobalPlanner:
         self._looked_at: deque[Array] = deque(maxlen=_REMEMBERED)
         self._denied: list[tuple[Array, float]] = []
         self._stop: _Stop | None = None
+        self._in_doubt: Array | None = None
+        self._asked_about = np.zeros(0, int)
+        """The rows of the things that it has stood before, and then asked."""
         self._was_led, self._in_charge_until = False, 0
         self._heading_for: tuple[SearchTargets, int] | None = None
         self.leg: Leg | None = None
@@ -93,7 +96,7 @@ class GlobalPlanner:
     def note_other_move(self, by_answer: bool) -> None:
         """The robot is to do something other than its `leg`."""
         self._was_led |= by_answer
-        self._driving = None
+        self._driving = self._in_doubt = None
 
     def note_blocked(self) -> None:
         """After a loop or a blocked move, it is in charge for a while."""
@@ -104,6 +107,9 @@ class GlobalPlanner:
         memory = self._memory
         self._weigh_last_stop()
         self.leg = self._heading_for = None
+        if (rows := self._in_doubt) is not None:
+            self._in_doubt = None
+            return self._stop_at(rows, 0.0)
         if memory.repeats().sum() >= _REPEATS_OF_A_LOOP:
             self.note_blocked()
         exploring = self._explores and memory.sound.seconds_silent >= SILENT_SECONDS
@@ -138,15 +144,24 @@ class GlobalPlanner:
 
     def believes_arrival(self) -> bool:
         """Off the grid, the robot's own place may hold little of the estimate around it."""
-        targets = SearchTargets(self._search, self._paths.plan(self._robot), self._weights())
-        return targets.chance_around(_HERE) > _TO_OBEY
+        return self._chance_here() > _TO_OBEY
+
+    def is_sure_of_stop(self) -> bool:
+        return self._chance_here() >= _SURE
+
+    def ask_before_stopping(self, rows: Array | None) -> None:
+        """Its next move is a STOP that is in doubt, at these `rows` of the map's things."""
+        self._in_doubt, self._was_led = np.zeros(0, int) if rows is None else rows, False
+        self._asked_about = np.r_[self._asked_about, self._in_doubt]
 
     def source(self) -> Array | None:
         """After a STOP: the rows of the map's things that it takes for the source."""
         if self._stop and len(self._stop.rows) and not self._was_led:
             return self._stop.rows
         thing = thing_meant(self._search)
-        return thing.rows if thing else None
+        if thing is None or (self._was_led and np.isin(thing.rows, self._asked_about).any()):
+            return None
+        return thing.rows
 
     def approach(self, rows: Array) -> tuple[Pose | None, bool]:
         """The next waypoint towards a place before the `source`, and whether that is the last."""
@@ -163,6 +178,10 @@ class GlobalPlanner:
         if self._search.queries_left:
             return _TO_ASK
         return _TO_STOP * math.exp(-self._memory.steps / _PATIENCE_STEPS)
+
+    def _chance_here(self) -> float:
+        targets = SearchTargets(self._search, self._paths.plan(self._robot), self._weights())
+        return targets.chance_around(_HERE)
 
     def _chance_of_way(self) -> float:
         """That the way on which its last move set off is the right one."""
