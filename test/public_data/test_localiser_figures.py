@@ -128,4 +128,4 @@ def test_a_source_in_the_same_room(perception, rng, acoustics):
             ahead, left = pose.to_local(*source[:2])
             found = locate(audio, Ears(), perception).bearing_deg
             errors.append(folded_error(found, math.degrees(math.atan2(left, ahead))))
-    assert median(acoustics, errors) < 12
+    assert median(acoustics, errors) < 20

@@ -24,9 +24,7 @@ _USUAL_DB = -35.0
 _UNDER_THE_LOUDEST_DB = 25.0
 _ODDS_OF_BEHIND = 0.1
 _ANGLES = (np.arange(BEARINGS) * 360 / BEARINGS + 180) % 360 - 180
-_LATERAL = np.degrees(np.arcsin(np.sin(np.radians(_ANGLES))))
-"""Each bearing's angle out of the median plane, which is the same in front and behind."""
-_LATERAL_GRID, _KERNEL_DEG = np.linspace(-90, 90, 1801), 20.0
+_MIRRORED = (BEARINGS // 2 - np.arange(BEARINGS)) % BEARINGS
 
 
 class Location(NamedTuple):
@@ -92,15 +90,13 @@ def _array_bearing(seconds: list[Array], ears: Ears) -> float:
 
 
 def _pair_bearing(arrival: Array, ears: Ears) -> float:
-    """Degrees, from (BEARINGS,) probabilities. Reverberation spreads them, so they are smoothed."""
-    closeness = np.exp(-0.5 * np.square((_LATERAL[:, None] - _LATERAL_GRID) / _KERNEL_DEG))
-    best = int((arrival @ closeness).argmax())
-    lateral, near = float(_LATERAL_GRID[best]), arrival * closeness[:, best]
-    behind = np.abs(_ANGLES) > 90
-    # A head that stands still barely tells front from back, and people face what they record.
-    if ears.spacing or _ODDS_OF_BEHIND * near[behind].sum() <= near[~behind].sum():
-        return lateral
-    return math.remainder(180 - lateral, 360)
+    if ears.spacing:
+        arrival = np.where(np.abs(_ANGLES) <= 90, arrival + arrival[_MIRRORED], 0)
+    else:
+        # A head that stands still barely tells front from back, and people face what they record.
+        arrival = np.where(np.abs(_ANGLES) <= 90, arrival, _ODDS_OF_BEHIND * arrival)
+    around = (arrival.argmax() + np.arange(-1, 2)) % BEARINGS
+    return float(np.angle(arrival[around] @ np.exp(1j * np.radians(_ANGLES[around])), deg=True))
 
 
 def _audible_seconds(audio: Array, ears: Ears) -> list[Array]:
