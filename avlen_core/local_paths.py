@@ -15,6 +15,7 @@ MARGIN = 0.05
 """Metres that a plan keeps between the robot and any obstacle."""
 CELL = 0.05
 _COMFORT = 0.2
+_NEAREST_AIM = 0.1
 _TOLERANCE, _AROUND, _DETOUR = 0.6, 1.5, 2.5
 """Metres: how far off its target a plan may end, how wide it may swing, and what it may add."""
 _kernel = njit(error_model="numpy")
@@ -30,9 +31,11 @@ class Plan(NamedTuple):
 class Window:
     """The cells that a plan may use: so many behind, ahead of and to each side of a `frame`."""
 
-    def __init__(self, frame: Pose, behind: int, ahead: int, aside: int) -> None:
-        self._frame, self._centre = frame, (behind, aside)
-        self.forward, self.left = np.mgrid[-behind : ahead + 1, -aside : aside + 1] * CELL
+    def __init__(
+        self, frame: Pose, behind: int, ahead: int, aside: int, cell: float = CELL
+    ) -> None:
+        self._frame, self._centre, self._cell = frame, (behind, aside), cell
+        self.forward, self.left = np.mgrid[-behind : ahead + 1, -aside : aside + 1] * cell
 
     def path(
         self, points: Array, now: Pose, radius: float, misses: Array, detour: float = math.inf
@@ -42,13 +45,13 @@ class Window:
         `points` is (N, 2) obstacles. `misses` is what it costs to end in each cell, in metres.
         An end whose way costs `detour` more than the first that is found is left out.
         """
-        frame, shape = self._frame, self.forward.shape
-        local = np.stack(frame.to_local(*points.T), axis=1) / CELL + self._centre
-        clearance = cells_to_nearest(local, *shape, (radius + _COMFORT) / CELL) * CELL - radius
-        here = np.round(np.divide(frame.to_local(now.x, now.y), CELL) + self._centre).astype(int)
+        frame, shape, cell = self._frame, self.forward.shape, self._cell
+        local = np.stack(frame.to_local(*points.T), axis=1) / cell + self._centre
+        clearance = cells_to_nearest(local, *shape, (radius + _COMFORT) / cell) * cell - radius
+        here = np.round(np.divide(frame.to_local(now.x, now.y), cell) + self._centre).astype(int)
         i, j = here.clip(0, np.subtract(shape, 1)).tolist()
         ends = np.where(clearance >= MARGIN, misses, np.inf)
-        costs, previous = _spread(clearance, np.isfinite(ends), i, j, detour)
+        costs, previous = _spread(clearance, np.isfinite(ends), i, j, detour, cell)
         scores = ends - 1.5 * clearance + 0.04 * costs
         if np.isinf(scores.min()):
             return None
@@ -56,9 +59,9 @@ class Window:
         while previous.flat[flat[-1]] >= 0:
             flat.append(previous.flat[flat[-1]])
         cells = np.stack(np.unravel_index(flat[::-1], shape), axis=1)
-        aim, where = _farthest_in_sight(cells, clearance), tuple(cells.T)
+        aim, where = _farthest_in_sight(cells, clearance, cell), tuple(cells.T)
         path = np.stack(frame.to_world(self.forward[where], self.left[where]), axis=1)
-        beyond = CELL * np.hypot(*np.diff(cells[aim:], axis=0).T).sum()
+        beyond = cell * np.hypot(*np.diff(cells[aim:], axis=0).T).sum()
         return path, Plan((path[aim, 0], path[aim, 1]), float(beyond))
 
 
@@ -66,14 +69,19 @@ class Leeway:
     """The ways from about `start` to about `target`. Cells that stay put give steady plans."""
 
     def __init__(self, start: Pose, target: Pose) -> None:
-        metres, around = math.dist(start[:2], target[:2]), round(_AROUND / CELL)
-        frame = start._replace(yaw=math.atan2(target.y - start.y, target.x - start.x))
-        self._window = window = Window(frame, around, round(metres / CELL) + around, around)
-        misses = np.hypot(window.forward - metres, window.left)
-        self._misses = np.where(misses <= _TOLERANCE, misses, np.inf)
+        self._metres = math.dist(start[:2], target[:2])
+        self._frame = start._replace(yaw=math.atan2(target.y - start.y, target.x - start.x))
 
     def path(self, points: Array, now: Pose, radius: float) -> tuple[Array, Plan] | None:
-        return self._window.path(points, now, radius, self._misses, _DETOUR)
+        """If every way is closed, it tries finer cells: a narrow gap may lie between two rows."""
+        for cell in CELL, CELL / 2:
+            around, ahead = round(_AROUND / cell), round(self._metres / cell)
+            window = Window(self._frame, around, ahead + around, around, cell)
+            misses = np.hypot(window.forward - self._metres, window.left)
+            misses[misses > _TOLERANCE] = np.inf
+            if found := window.path(points, now, radius, misses, _DETOUR):
+                return found
+        return None
 
 
 @_kernel
@@ -89,7 +97,9 @@ def cells_to_nearest(points: Array, rows: int, columns: int, most: float) -> Arr
 
 
 @_kernel
-def _spread(clearance: Array, ends: Array, i0: int, j0: int, detour: float) -> tuple[Array, Array]:
+def _spread(
+    clearance: Array, ends: Array, i0: int, j0: int, detour: float, cell: float
+) -> tuple[Array, Array]:
     """Dijkstra's costs, and the flat index of the cell before each."""
     rows, columns = clearance.shape
     costs, previous = np.full((rows, columns), np.inf), np.full((rows, columns), -1)
@@ -109,7 +119,7 @@ def _spread(clearance: Array, ends: Array, i0: int, j0: int, detour: float) -> t
                 if clearance[u, v] < MARGIN and clearance[u, v] <= clearance[i, j]:
                     continue
                 unease = 1 - clearance[u, v] / _COMFORT
-                way = cost + CELL * math.sqrt((u - i) ** 2 + (v - j) ** 2) * (1 + 6 * unease**2)
+                way = cost + cell * math.sqrt((u - i) ** 2 + (v - j) ** 2) * (1 + 6 * unease**2)
                 if way < costs[u, v]:
                     costs[u, v], previous[u, v] = way, i * columns + j
                     heapq.heappush(queue, (way, u, v))
@@ -117,9 +127,9 @@ def _spread(clearance: Array, ends: Array, i0: int, j0: int, detour: float) -> t
 
 
 @_kernel
-def _farthest_in_sight(cells: Array, clearance: Array) -> int:
+def _farthest_in_sight(cells: Array, clearance: Array, cell: float) -> int:
     """The last of a path's cells to which the straight line is nearly as clear as the path."""
-    best, tightest = min(2, len(cells) - 1), np.inf
+    best, tightest = min(round(_NEAREST_AIM / cell), len(cells) - 1), np.inf
     for end in range(1, len(cells)):
         tightest = min(tightest, clearance[cells[end, 0], cells[end, 1]])
         clear = True
@@ -128,7 +138,7 @@ def _farthest_in_sight(cells: Array, clearance: Array) -> int:
             j = round(cells[0, 1] + (cells[end, 1] - cells[0, 1]) * k / end)
             # Both the line and the path may begin in a tight spot.
             needed = tightest if k < 3 else max(tightest, MARGIN + 0.02)
-            clear &= clearance[i, j] >= needed - 0.025
+            clear &= clearance[i, j] >= needed - cell / 2
         if clear:
             best = max(best, end)
     return best
