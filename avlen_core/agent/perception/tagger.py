@@ -56,9 +56,9 @@ class TaggerNetworks(nn.Module):
     mean: torch.Tensor
     whitening: torch.Tensor
 
-    def __init__(self, yamnet: Yamnet) -> None:
+    def __init__(self, yamnet: Yamnet, enhancer: Enhancer | None = None) -> None:
         super().__init__()
-        self.enhancer, self.head = Enhancer(), TaggerHead(yamnet)
+        self.enhancer, self.head = enhancer or Enhancer(), TaggerHead(yamnet)
         self.register_buffer("mean", torch.zeros(FEATURES))
         self.register_buffer("whitening", torch.zeros(WHITENED, FEATURES))
 
@@ -68,10 +68,9 @@ class TaggerHearing:
 
     def __init__(self, model: object = None, run: Runner = run_plain, weights: Path = WEIGHTS):
         self._yamnet, self._run = Yamnet(TAGGER.path()), run
-        self._networks = networks = TaggerNetworks(self._yamnet).eval()
         state = load_file(weights)
         coarse, fine = state["enhancer.down.weight"].shape[:2]
-        networks.enhancer = Enhancer(fine, coarse).eval()
+        self._networks = networks = TaggerNetworks(self._yamnet, Enhancer(fine, coarse)).eval()
         networks.load_state_dict(state)
         self._taught = TaughtSounds(networks.mean.numpy(), networks.whitening.numpy())
         self.sounds = CATEGORY_OF_SOUND | dict.fromkeys(GROUPS, UNKNOWN)
