@@ -13,6 +13,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from avlen_core.agent.agent import Agent, Move, Question
+from avlen_core.agent.default.answered_places import AnsweredPlaces
 from avlen_core.agent.default.global_planner import GlobalPlanner, Leg
 from avlen_core.agent.default.memory import Approach, MapMemory
 from avlen_core.agent.default.seen_things import things_named
@@ -39,7 +40,6 @@ _RADIUS = 0.19
 _CAREFUL_STEPS = 2
 _ALL_BUT_FORWARD = Action.STOP, Action.LEFT, Action.RIGHT
 _LEGS_OF_AN_APPROACH = 8
-_SAME_PLACE = 0.3
 _PEOPLE_WITHIN = 5.0
 _WALL_HEIGHTS, _WALL_RANGE = (0.2, 2.0), 4.5
 
@@ -72,7 +72,7 @@ class Pilot:
         self._source: Array | None = None
         """The rows of the thing that it is closing in on, after a STOP."""
         self._legs_left = 0
-        self._asked_at: Pose | None = None
+        self._answered = AnsweredPlaces()
 
     @property
     def waypoint(self) -> Pose | None:
@@ -136,6 +136,7 @@ class Pilot:
         """The robot was halted on its way. The next step is from where it stands."""
         self._agent.note_interruption()
         self._target, self._stop = None, None
+        self._answered.note_halt()
         self._planner.note_other_move(by_answer=False)
         self.note_arrival()
 
@@ -170,7 +171,7 @@ class Pilot:
             turned = odometry.then(Pose(yaw=-self._drift.take_correction()))
             self._search.origin = turned.then(self._origin.relative_to(odometry))
         else:
-            self._asked_at = pose
+            self._answered.note_question(pose)
         return decision
 
     @property
@@ -216,6 +217,8 @@ class Pilot:
         grid = self._memory.ego_grid
         news = ordered or _shows_news(grid, action)
         self._target = pose.then(MOVES[action])
+        if ordered and action == Action.FORWARD:
+            self._answered.note_step_forward(pose)
         self._must_face = news and action != Action.FORWARD
         # A robot that drives on that way will see it anyhow, so it need not stop to turn.
         onward = grid.place(*self._target.to_world(1.0, 0.0))
@@ -232,21 +235,20 @@ class Pilot:
             # A leg that is short, or not straight ahead, must not count as a bump.
             self._agent.note_interruption()
 
-    def _has_asked_at(self, pose: Pose) -> bool:
-        return bool(self._asked_at and math.dist(self._asked_at[:2], pose[:2]) < _SAME_PLACE)
-
     def _begin_approach(self, stop: Move, pose: Pose, robot: Pose) -> None:
         self._stop, self._source = stop, self._planner.source()
-        self._lead, self._legs_left = math.inf, _LEGS_OF_AN_APPROACH
+        # A route's last step is driven to its end before any thing may lead elsewhere.
+        self._lead = 0.0 if stop.option == Option.LANGUAGE else math.inf
+        self._legs_left = _LEGS_OF_AN_APPROACH
         if self._agent.refusal:
-            self._asked_at = None
-        if stop.option == Option.LANGUAGE and self._has_asked_at(pose):
+            self._answered.note_refusal()
+        if stop.option == Option.LANGUAGE and self._answered.note_stop(pose):
             # The thing may be misnamed, so it must not lead away from a place that is confirmed.
             self._source = None
 
     def _doubts(self, stop: Move, robot: Pose) -> bool:
         """Whether to ask once more, from where it has ended up. A person's "stop" is final."""
-        if not self._search.queries_left or self._has_asked_at(robot):
+        if not self._search.queries_left or self._answered.has_asked_at(robot):
             return False
         if stop.option == Option.LANGUAGE:
             return self._memory.answers.of_speaker
@@ -265,9 +267,11 @@ class Pilot:
         if not (self._arrived and (stop := self._stop)):
             return None
         if not self._doubts(stop, robot):
+            self._memory.stopped_against_answer = self._answered.was_sent_on_from(robot)
             return stop
         self._planner.ask_before_stopping(self._source)
-        self._stop, self._asked_at = None, robot
+        self._stop = None
+        self._answered.note_question(robot)
         # Each question belongs to a step, so the approach counts as one.
         return stop._replace(action=Action.FORWARD)
 

@@ -53,6 +53,9 @@ def test_the_report_of_a_good_stop_a_blind_one_and_none(checkpoint):
     assert world.outcome.success and found.verdict == Verdict.FOUND
     assert found.name == episode.category and found.picture.ndim == 3
     memory, rows = agent.search.memory, thing_found(agent.search).rows
+    memory.stopped_against_answer = True
+    assert agent.report().verdict == Verdict.UNSURE
+    memory.stopped_against_answer = False
     memory.approach = Approach(rows, memory.pose.then(Pose(-3)))
     assert agent.report().verdict == Verdict.UNSURE
 

@@ -2,9 +2,12 @@
 
 import math
 
+import numpy as np
 import pytest
 
 from avlen_core.agent import Agent, Question
+from avlen_core.agent.default.answered_places import AnsweredPlaces
+from avlen_core.categories import OBJECTS
 from avlen_core.evaluation.continuous import ContinuousEnvironment
 from avlen_core.evaluation.paces import SmoothDrive
 from avlen_core.types import Action, Pose
@@ -14,9 +17,9 @@ from avlen_core.types import Action, Pose
 def drive(place, checkpoint):
     """Gives a robot in a bare room, its agent, and a function that drives to a decision."""
 
-    def make(budget=3):
-        robot, agent = place(ContinuousEnvironment, Pose(1, 2.5)), Agent(checkpoint)
-        agent.reset(robot.rig, budget=budget)
+    def make(budget=3, start=(1, 2.5), category=None):
+        robot, agent = place(ContinuousEnvironment, Pose(*start), pace="smooth"), Agent(checkpoint)
+        agent.reset(robot.rig, category, budget)
         return robot, agent, SmoothDrive(robot, agent, lambda audio: audio).next_decision
 
     return make
@@ -47,3 +50,30 @@ def test_with_no_answer_it_stops_and_does_not_ask_again(drive):
     agent.demonstrate([Action.FORWARD, Action.STOP])
     *_, question, last = (decide() for _ in range(4))
     assert isinstance(question, Question) and last.action == Action.STOP
+
+
+def test_a_thing_beside_the_route_does_not_cut_its_last_step_short(drive):
+    robot, agent, decide = drive(budget=0, category="clock")
+    boxes = np.array([[x - 0.1, 0.6, x + 0.1, 0.8] for x in (0.1, 0.35)])
+    agent.search.memory.map.set_objects(boxes, np.eye(len(OBJECTS))[[OBJECTS.index("clock")] * 2])
+    agent.demonstrate([Action.FORWARD, Action.STOP])
+    assert [decide().action for _ in range(2)] == [Action.FORWARD, Action.STOP]
+    assert agent.search.memory.approach
+    assert max(moment.pose.x for moment in robot.drive.track) > 1.85
+
+
+@pytest.mark.parametrize(("start", "blocked"), [((1, 2.5), False), ((3.6, 0.7), True)])
+def test_a_stop_after_a_blocked_route_is_against_the_answer(drive, start, blocked):
+    _, agent, decide = drive(0, start)
+    agent.demonstrate([Action.FORWARD, Action.STOP])
+    assert [decide().action for _ in range(2)] == [Action.FORWARD, Action.STOP]
+    assert agent.search.memory.stopped_against_answer == blocked
+
+
+def test_only_an_answer_with_no_step_forward_confirms_a_place():
+    places, here = AnsweredPlaces(), Pose(1, 1)
+    places.note_question(here)
+    places.note_step_forward(here)
+    assert not places.note_stop(here) and places.was_sent_on_from(here)
+    places.note_halt()
+    assert places.note_stop(here) and not places.was_sent_on_from(here)

@@ -73,6 +73,8 @@ class MapMemory(Memory):
         self.building: BuildingEvidence | None = None
         """With a known map, once the robot is localised on it."""
         self.approach: Approach | None = None
+        self.stopped_against_answer = False
+        """Whether a robot on wheels has stopped at a place that an answer told it to leave."""
 
     def see(self, view: View, pose: Pose, interrupted: bool = False) -> None:
         """Take in the picture of a new step. `pose` is in the frame of the search's start."""

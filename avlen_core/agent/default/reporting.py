@@ -12,7 +12,7 @@ from avlen_core.agent.report import Report, Verdict
 from avlen_core.agent.search import Search
 
 _SURE_OF_ROOM, _WITH_NOTHING_SEEN = 0.85, 0.2
-_OUT_OF_REACH_METRES, _IF_OUT_OF_REACH = 1.1, 0.5
+_OUT_OF_REACH_METRES, _IF_CONTRADICTED = 1.1, 0.5
 
 
 def report_of_guess(search: Search[MapMemory], guess: Report) -> Report:
@@ -37,8 +37,9 @@ def report_of_stop(
     if search.lookout and search.lookout.misses_thing():
         confidence = min(confidence, _WITH_NOTHING_SEEN)
     approached = memory.approach and memory.map.things.centres[memory.approach.rows]
-    if approached is not None and gap(approached, here) > _OUT_OF_REACH_METRES:
-        confidence = min(confidence, _IF_OUT_OF_REACH)
+    too_far = approached is not None and gap(approached, here) > _OUT_OF_REACH_METRES
+    if too_far or memory.stopped_against_answer:
+        confidence = min(confidence, _IF_CONTRADICTED)
     source = search.origin.to_world(*(thing.points[:, :2].mean(axis=0).tolist() if thing else here))
     room = _room_at(estimate.surroundings, *here)
     return Report(Verdict.of(True, confidence), confidence, guess.name, source, room)
