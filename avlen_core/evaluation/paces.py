@@ -11,7 +11,7 @@ from avlen_core.agent.policy import Policy
 from avlen_core.errors import UserError
 from avlen_core.evaluation.continuous import ContinuousEnvironment, Played
 from avlen_core.robot.controller import Stalled, Velocity, WaypointFollower
-from avlen_core.robot.waypoints import Waypoint
+from avlen_core.robot.waypoints import SentWaypoint, Waypoint
 from avlen_core.sim.driving.robot import TICK, TICKS_A_PICTURE
 from avlen_core.types import Action, Array, Observation, Pose
 
@@ -52,7 +52,7 @@ class SmoothDrive:
         self._robot, self._agent, self._tamper = robot, agent, tamper
         self._pilot = Pilot(agent, robot.config.motor_db, robot.config.planner)
         self._follower: WaypointFollower | None = None
-        self._sent_at, self._ticks = 0.0, 0
+        self._sent, self._ticks = SentWaypoint(Pose(), Pose(), 0.0), 0
         self._poses: deque[Pose] = deque(maxlen=_TICKS_A_SECOND)
         frame, audio, odometry = robot.observation
         self._localise()
@@ -92,17 +92,21 @@ class SmoothDrive:
         if pose is None:
             self._follower = None
             return Velocity()
-        if not self._follower or self._follower.target != pose:
-            waypoint, self._sent_at = Waypoint(pose, self._pilot.people), robot.seconds
+        is_new = not self._follower or self._follower.target != pose
+        if is_new or self._sent.needs_renewal(robot.odometry, robot.seconds):
+            self._sent = SentWaypoint(pose, robot.odometry, robot.seconds)
+        if is_new:
+            waypoint = Waypoint(pose, self._pilot.people)
             if self._follower:
                 self._follower.retarget(waypoint, robot.seconds)
             else:
                 self._follower = robot.controller.follow(waypoint, robot.odometry, robot.seconds)
+        assert self._follower
         try:
             command = self._follower.velocity(robot.odometry, robot.seconds)
         except Stalled:
             command, robot.aborted = Velocity(), True
-        robot.aborted |= robot.seconds - self._sent_at > robot.config.move_timeout
+        robot.aborted |= robot.seconds - self._sent.seconds > robot.config.move_timeout
         if command is None:
             self._pilot.note_arrival(self._follower.blocked)
             self._follower = None

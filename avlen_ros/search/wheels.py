@@ -7,6 +7,7 @@ import time
 from geometry_msgs.msg import PoseStamped
 from std_msgs.msg import Header
 
+from avlen_core.robot.waypoints import SentWaypoint
 from avlen_core.types import Pose
 from avlen_ros import conversions
 from avlen_ros.action import Drive
@@ -19,7 +20,7 @@ class Wheels:
     def __init__(self, ports: Ports, waiter: Waiter) -> None:
         self._ports, self._waiter, self._client = ports, waiter, ports.waypoints
         self._call: Call | None = None
-        self._sent: Pose | None = None
+        self._sent: SentWaypoint | None = None
         self._deadline = 0.0
 
     @property
@@ -29,10 +30,11 @@ class Wheels:
         return bool(self._call and (self._call.done or late or not self._client.server_is_ready()))
 
     async def follow(self, pose: Pose | None, people: tuple[tuple[float, float], ...] = ()) -> None:
-        """Send a waypoint of the odometry frame, if it is new. None halts the robot."""
+        """Send a waypoint of the odometry frame, if it is new or due again. None halts."""
+        sent, robot = self._sent, self._ports.sensors.streams.pose()
         if pose is None:
             await self.halt()
-        elif pose != self._sent:
+        elif not sent or pose != sent.pose or sent.needs_renewal(robot, time.monotonic()):
             seconds = self._ports.parameter("step_timeout")
             if not await self._waiter.until(self._client.server_is_ready, seconds):
                 raise Ended(Result.STEP_FAILED, f"no Drive server appeared in {seconds:g} s")
@@ -41,8 +43,9 @@ class Wheels:
                 waypoint=PoseStamped(header=header, pose=conversions.pose_message(pose)),
                 people=[conversions.point_message([*point, 0.0]) for point in people],
             )
-            self._call, self._sent = Call(self._client, goal), pose
-            self._deadline = time.monotonic() + seconds
+            self._call = Call(self._client, goal)
+            self._sent = SentWaypoint(pose, robot, time.monotonic())
+            self._deadline = self._sent.seconds + seconds
 
     def arrival(self) -> int | None:
         """REACHED or BLOCKED, once. None on the way. Any other end raises `Ended`."""

@@ -8,16 +8,18 @@ import imageio_ffmpeg
 import numpy as np
 import pytest
 
+from avlen_core.agent import Agent
 from avlen_core.agent.listening import Listening, pose_when_heard
 from avlen_core.audio.noise_floor import level_db
 from avlen_core.evaluation.benchmark import read_results
 from avlen_core.evaluation.continuous import ContinuousEnvironment
+from avlen_core.evaluation.paces import SmoothDrive
 from avlen_core.local_paths import MARGIN, Leeway
 from avlen_core.robot.config import TEMPLATE, RobotConfig
-from avlen_core.robot.waypoints import Waypoint
+from avlen_core.robot.waypoints import SentWaypoint, Waypoint
 from avlen_core.sim.driving.listener import MOTOR_DB
 from avlen_core.sim.driving.robot import SimulatedRobot
-from avlen_core.types import SAMPLE_RATE, Pose
+from avlen_core.types import SAMPLE_RATE, Action, Pose
 
 SMOOTH = "--motion", "continuous", "--pace", "smooth"
 
@@ -66,6 +68,26 @@ def test_a_follower_that_gets_no_nearer_gives_up_before_the_move_times_out(place
         if follower.velocity(wavering, seconds) is None:
             break
     assert follower.blocked and seconds < robot.config.move_timeout - 1
+
+
+def test_a_goal_is_renewed_only_after_a_while_and_with_progress():
+    sent = SentWaypoint(Pose(3, 0), Pose(), 100.0)
+    assert sent.needs_renewal(Pose(1, 0), 111.0)
+    assert not sent.needs_renewal(Pose(1, 0), 105.0)
+    assert not any(sent.needs_renewal(x, 124.0) for x in (Pose(0.3, 0), Pose(0, 2)))
+
+
+@pytest.mark.parametrize(("timeout", "arrives"), [(12.0, True), (8.0, False)])
+def test_a_slow_drive_outlasts_the_timeout_once_it_is_renewed(place, checkpoint, timeout, arrives):
+    robot = place(ContinuousEnvironment, Pose(1, 2.5), max_speed=0.06, move_timeout=timeout)
+    agent = Agent(checkpoint)
+    agent.reset(robot.rig, budget=0)
+    # In silence, as a halt to listen would start the time again.
+    decide = SmoothDrive(robot, agent, np.zeros_like).next_decision
+    agent.demonstrate([Action.FORWARD, Action.STOP])
+    assert decide().action == Action.FORWARD
+    assert bool(decide()) == arrives and robot.aborted != arrives
+    assert (robot.pose.x > 1.9) == arrives
 
 
 def test_it_slows_near_people_and_obstacles(place):

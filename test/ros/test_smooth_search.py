@@ -3,6 +3,7 @@
 import json
 import math
 import subprocess
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -146,6 +147,24 @@ def test_it_does_not_drive_on_when_it_goes_deaf(robot):
     robot.wait_for(lambda: any(robot.velocity))
     call.cancel()
     assert robot.result(call, PATIENCE).code == Result.CANCELLED
+
+
+@pytest.mark.slow
+def test_a_slow_drive_outlasts_the_timeout(ros, tmp_path):
+    with closing(TurtleBot(tmp_path, format=2, max_speed=0.07, move_timeout=12.0)) as robot:
+        robot.fit_microphones()
+        words = robot.create_client(Tell, "tell")
+        robot.start_node("agent", "-p", "ask:=true")
+        robot.start_node("motion")
+        robot.meet(lambda: robot.drives.server_is_ready() and robot._agent.server_is_ready())
+        call = robot.start(category="sink", budget=0)
+        robot.wait_for(lambda: any(robot.velocity))
+        send(robot, words, text="wait")
+        robot.stopped_at()
+        start = robot.pose
+        send(robot, words, text="go forward one metre, then wait")
+        robot.wait_for(lambda: call.done or math.dist(robot.pose[:2], start[:2]) > 0.92)
+        assert not call.done
 
 
 @pytest.mark.slow
