@@ -92,16 +92,16 @@ class SmoothDrive:
         if pose is None:
             self._follower = None
             return Velocity()
-        is_new = not self._follower or self._follower.target != pose
-        if is_new or self._sent.needs_renewal(robot.odometry, robot.seconds):
-            self._sent = SentWaypoint(pose, robot.odometry, robot.seconds)
-        if is_new:
+        if not self._follower or self._follower.target != pose:
             waypoint = Waypoint(pose, self._pilot.people)
+            self._sent = SentWaypoint(pose, robot.odometry, robot.seconds)
             if self._follower:
                 self._follower.retarget(waypoint, robot.seconds)
             else:
                 self._follower = robot.controller.follow(waypoint, robot.odometry, robot.seconds)
-        assert self._follower
+        elif self._sent.needs_renewal(robot.odometry, robot.seconds):
+            # Only the time limit starts again. The follower keeps its plan.
+            self._sent = SentWaypoint(pose, robot.odometry, robot.seconds)
         try:
             command = self._follower.velocity(robot.odometry, robot.seconds)
         except Stalled:
