@@ -196,23 +196,40 @@ def _closed_steps(
 
 @_kernel
 def _shortest_distances(costs: Array, i0: int, j0: int) -> Array:
-    """Shortest distances from one place, by sweeping to and fro until nothing improves."""
+    """Shortest distances from one place, by sweeping down and up until nothing improves."""
     distance = np.full((SIDE, SIDE), 1e4, np.float32)
-    distance[i0, j0] = 0
+    entering, scratch = distance[0].copy(), np.empty(SIDE, np.float32)
+    entering[j0] = 0
+    _spread_along_row(distance, costs, i0, entering, scratch)
     improved = True
     while improved:
         improved = False
         for step in (1, -1):
-            behind = min(-step, 0)
-            first, end = (0, SIDE) if step == 1 else (SIDE - 1, -1)
-            for i in range(first, end, step):
-                if i != first:
-                    for j in range(SIDE):
-                        way = distance[i - step, j] + costs[0, i + behind, j]
-                        improved |= way < distance[i, j] - 1e-3
-                        distance[i, j] = min(distance[i, j], way)
-                for j in range(1, SIDE):
-                    distance[i, j] = min(distance[i, j], distance[i, j - 1] + costs[1, i, j - 1])
-                for j in range(SIDE - 2, -1, -1):
-                    distance[i, j] = min(distance[i, j], distance[i, j + 1] + costs[1, i, j])
+            for i in range(1, SIDE) if step == 1 else range(SIDE - 2, -1, -1):
+                row, before, changed = np.uint32(i), np.uint32(i - step), False
+                for j in range(SIDE):
+                    way, known = (
+                        distance[before, j] + costs[0, min(row, before), j],
+                        distance[row, j],
+                    )
+                    entering[j] = min(way, known)
+                    changed |= way < known
+                    improved |= way < known - np.float32(1e-3)
+                if changed:
+                    _spread_along_row(distance, costs, row, entering, scratch)
     return distance
+
+
+@njit(inline="always")
+def _spread_along_row(
+    distance: Array, costs: Array, row: int, entering: Array, scratch: Array
+) -> None:
+    """Set a row from the distances at which it is entered. Both directions overlap in the CPU."""
+    up = distance[row, 0] = entering[0]
+    down = scratch[SIDE - 1] = entering[SIDE - 1]
+    for j in range(1, SIDE):
+        k = np.uint32(SIDE - 1 - j)
+        up = distance[row, j] = min(entering[j], up + costs[1, row, j - 1])
+        down = scratch[k] = min(entering[k], down + costs[1, row, k])
+    for j in range(SIDE):
+        distance[row, j] = min(distance[row, j], scratch[j])

@@ -63,20 +63,12 @@ _SIGHT_LINE_MARGIN = 0.09
 _kernel = njit(fastmath=True, error_model="numpy")
 
 
-@njit(inline="always")
+@_kernel
 def row_at(cells: SparseGrid, x: float, y: float, create: bool) -> int:
     """The row of the cell that holds a point, or -1 if there is none and `create` is false."""
-    i, j = math.floor(x / cells.size + 0.5), math.floor(y / cells.size + 0.5)
-    row = np.int64(cells.row_of[i & WRAP - 1, j & WRAP - 1])
-    if cells.keys[row, 0] != i or cells.keys[row, 1] != j:
-        row = np.int64(-1)
-        if create:
-            row = cells.made[0] % len(cells.keys)
-            cells.made[0] += 1
-            cells.row_of[i & WRAP - 1, j & WRAP - 1] = row
-            cells.keys[row, 0], cells.keys[row, 1] = i, j
-            cells.values[row] = 0
-    return int(row)
+    size, row_of, keys, values, made = cells
+    row = _find_row(row_of, keys, size, x, y)
+    return _new_row(row_of, keys, values, made, size, x, y) if row < 0 and create else row
 
 
 @_kernel
@@ -90,10 +82,23 @@ def rows_at(cells: SparseGrid, points: Array) -> Array:
 
 @_kernel
 def _find_row(row_of: Array, keys: Array, size: float, x: float, y: float) -> int:
-    """`row_at` that never creates. Bare arrays spare inner loops the tuple's reference counts."""
+    """A cell's row, or -1. Bare arrays spare inner loops the tuple's reference counts."""
     i, j = math.floor(x / size + 0.5), math.floor(y / size + 0.5)
     row = row_of[np.uint32(i & WRAP - 1), np.uint32(j & WRAP - 1)]
     return int(np.int64(row)) if (keys[row, 0] == i) & (keys[row, 1] == j) else -1
+
+
+@_kernel
+def _new_row(
+    row_of: Array, keys: Array, values: Array, made: Array, size: float, x: float, y: float
+) -> int:
+    i, j, row = math.floor(x / size + 0.5), math.floor(y / size + 0.5), made[0] % len(keys)
+    made[0] += 1
+    row_of[i & WRAP - 1, j & WRAP - 1] = row
+    keys[row, 0], keys[row, 1] = i, j
+    for column in range(values.shape[1]):
+        values[row, column] = 0
+    return int(row)
 
 
 @_kernel
@@ -160,7 +165,7 @@ def add_obstacles(
 
     An `exact` cell also keeps the point of its nearest look.
     """
-    values, width = obstacles.values, depth.shape[1]
+    (size, row_of, keys, values, made), width = obstacles, depth.shape[1]
     for v in range(len(depth)):
         for u in range(width):
             d = depth[v, u]
@@ -175,18 +180,20 @@ def add_obstacles(
                 0 < u < width - 1
                 and abs(d / depth[v, u - 1] + d / depth[v, u + 1] - 2) < _PLANARITY_TOLERANCE
             ):
-                parts += int(min(abs(depth[v, u + 1] - d), _MAX_GAP_TO_FILL) / obstacles.size)
+                parts += int(min(abs(depth[v, u + 1] - d), _MAX_GAP_TO_FILL) / size)
             for part in range(parts):
                 px, py = x[v, u], y[v, u]
                 if part:
                     px += (x[v, u + 1] - px) * part / parts
                     py += (y[v, u + 1] - py) * part / parts
-                row = row_at(obstacles, px, py, True)
+                row = _find_row(row_of, keys, size, px, py)
+                if row < 0:
+                    row = _new_row(row_of, keys, values, made, size, px, py)
                 strength = values[row, STRENGTH]
                 values[row, STRENGTH] = max(strength, min(strength + 1, _MAX_SEEN_STRENGTH))
                 if exact and (strength == 0 or d < max(_CLOSE_LOOK, values[row, SEEN_FROM])):
-                    values[row, OFFSET_X] = px - obstacles.keys[row, 0] * obstacles.size
-                    values[row, OFFSET_Y] = py - obstacles.keys[row, 1] * obstacles.size
+                    values[row, OFFSET_X] = px - keys[row, 0] * size
+                    values[row, OFFSET_Y] = py - keys[row, 1] * size
                     values[row, SEEN_FROM] = d
                 values[row, HEIGHT] = height[v, u]
                 if labels[v // 2, u // 2, wall] > _MIN_WALL_PROBABILITY:
@@ -198,6 +205,7 @@ def add_seen(
     seen: SparseGrid, x: Array, y: Array, height: Array, depth: Array, pose: Array, max_depth: float
 ) -> None:
     """Mark the floor from the camera to the farthest point of each column of the picture."""
+    size, row_of, keys, values, made = seen
     for u in range(depth.shape[1]):
         farthest, reach = 0, 0.0
         for v in range(len(depth)):
@@ -205,8 +213,11 @@ def add_seen(
                 farthest, reach = v, depth[v, u]
         dx, dy = x[farthest, u] - pose[0], y[farthest, u] - pose[1]
         for along in np.arange(0.0, reach - _SEEN_RAY_MARGIN, _SEEN_RAY_STEP):
-            row = row_at(seen, pose[0] + dx * along / reach, pose[1] + dy * along / reach, True)
-            seen.values[row, 0] = max(seen.values[row, 0], 1 - along / max_depth)
+            px, py = pose[0] + dx * along / reach, pose[1] + dy * along / reach
+            row = _find_row(row_of, keys, size, px, py)
+            if row < 0:
+                row = _new_row(row_of, keys, values, made, size, px, py)
+            values[row, 0] = max(values[row, 0], 1 - along / max_depth)
 
 
 @_kernel
@@ -222,20 +233,20 @@ def add_things(
     now: int,
 ) -> None:
     """Add each labelled pixel's votes to its cell. `background` is the wall's and floor's label."""
-    values, (wall, floor) = things.values, background
+    (size, row_of, keys, values, made), (wall, floor) = things, background
     for v in range(0, depth.shape[0], 2):
         for u in range(0, depth.shape[1], 2):
             if not 0 < depth[v, u] < max_depth - _THING_RANGE_MARGIN:
                 continue
-            votes = labels[v // 2, u // 2]
-            is_thing = votes[wall] + votes[floor] < _MAX_BACKGROUND_PROBABILITY
-            px, py = x[v, u], y[v, u]
-            row = row_at(things, px, py, is_thing)
-            if not is_thing:
+            i, j, px, py = v // 2, u // 2, x[v, u], y[v, u]
+            row = _find_row(row_of, keys, size, px, py)
+            if labels[i, j, wall] + labels[i, j, floor] >= _MAX_BACKGROUND_PROBABILITY:
                 # A better look at the same spot outvotes a mistake.
                 if row >= 0 and abs(height[v, u] - values[row, THING_HEIGHT]) < _SAME_HEIGHT:
                     values[row, PIXELS] += _BACKGROUND_VOTE
                 continue
+            if row < 0:
+                row = _new_row(row_of, keys, values, made, size, px, py)
             if values[row, PIXELS] == 0:
                 values[row, X0] = values[row, X1] = px
                 values[row, Y0] = values[row, Y1] = py
@@ -244,7 +255,7 @@ def add_things(
             values[row, LAST_SEEN], values[row, THING_HEIGHT] = now, height[v, u]
             values[row, PIXELS] += 1
             for label in range(values.shape[1] - VOTES):
-                values[row, VOTES + label] += votes[label]
+                values[row, VOTES + label] += labels[i, j, label]
 
 
 @_kernel
