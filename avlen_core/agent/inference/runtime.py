@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -33,23 +34,25 @@ def run_tuned(network: nn.Module, batch: Mapping[str, Array]) -> list[Array]:
     Rows run one at a time, so that not even the rounding of a result depends on its batch.
     """
     size = len(next(iter(batch.values())))
+    rows = [{name: array[k : k + 1] for name, array in batch.items()} for k in range(size)]
+    run = _graph_runner(network, rows[0], any_size=False)
     if size == 1:
-        return _run_graph(network, batch, any_size=False)
-    rows = ({name: array[k : k + 1] for name, array in batch.items()} for k in range(size))
-    outputs = [_run_graph(network, row, any_size=False) for row in rows]
-    return [np.concatenate(column) for column in zip(*outputs, strict=True)]
+        return run(batch)
+    return [np.concatenate(column) for column in zip(*map(run, rows), strict=True)]
 
 
 def run_frozen(network: nn.Module, batch: Mapping[str, Array]) -> list[Array]:
     """For batches of any size, on one core. Each change of the weights costs a new graph."""
-    return _run_graph(network, batch, any_size=True)
+    return _graph_runner(network, batch, any_size=True)(batch)
 
 
 def runner(tuned: bool) -> Runner:
     return run_tuned if tuned else run_plain
 
 
-def _run_graph(network: nn.Module, batch: Mapping[str, Array], any_size: bool) -> list[Array]:
+def _graph_runner(
+    network: nn.Module, batch: Mapping[str, Array], any_size: bool
+) -> Callable[[Mapping[str, Array]], list[Array]]:
     graphs = _graphs[any_size]
     graph = graphs.get(network)
     if graph is None or graph.edits != _edits(graph.weights):
@@ -57,9 +60,13 @@ def _run_graph(network: nn.Module, batch: Mapping[str, Array], any_size: bool) -
         session = _session(network, batch, any_size)
         graph = graphs[network] = _Graph(session, weights, _edits(weights))
     if graph.session is None:
-        return run_plain(network, batch)
+        return partial(run_plain, network)
+    return partial(_run_session, graph.session)
+
+
+def _run_session(session: Any, batch: Mapping[str, Array]) -> list[Array]:
     inputs = {name: np.ascontiguousarray(array) for name, array in batch.items()}
-    outputs: list[Array] = graph.session.run(None, inputs)
+    outputs: list[Array] = session.run(None, inputs)
     return outputs
 
 

@@ -281,9 +281,8 @@ def places_near(
 ) -> tuple[Array, Array, Array]:
     """`EgoGrid.places_near`. It tries the 4 × 4 places around each thing, whatever `reach` is."""
     indices, places = np.empty(16 * len(rows), np.int64), np.empty(16 * len(rows), np.int64)
-    distances, count = np.empty(16 * len(rows), np.float32), 0
+    lines, count = np.empty((4, 16 * len(rows))), 0
     cos, sin = math.cos(pose[2]), math.sin(pose[2])
-    size, row_of, keys, values, _ = obstacles
     for index, thing in enumerate(rows):
         x0, y0, x1, y1 = things[thing, X0], things[thing, Y0], things[thing, X1], things[thing, Y1]
         dx, dy = x0 - pose[0], y0 - pose[1]
@@ -292,16 +291,41 @@ def places_near(
             for b in range(max(j0 - 1, -radius), min(j0 + 2, radius) + 1):
                 x, y = pose[0] + cos * a - sin * b, pose[1] + sin * a + cos * b
                 to_x, to_y = min(max(x, x0), x1) - x, min(max(y, y0), y1) - y
-                if to_x**2 + to_y**2 >= reach**2:
-                    continue
-                distance, along, clear = math.sqrt(to_x**2 + to_y**2), _SIGHT_LINE_START, True
-                while clear and along < distance - _SIGHT_LINE_MARGIN:
-                    share = along / distance
-                    row = _find_row(row_of, keys, size, x + share * to_x, y + share * to_y)
-                    clear = row < 0 or values[row, IS_WALL] == 0
-                    along += _SIGHT_LINE_STEP
-                if clear:
-                    indices[count], distances[count] = index, distance
-                    places[count] = (a + radius) * (2 * radius + 1) + b + radius
-                    count += 1
-    return indices[:count], places[:count], distances[:count]
+                # The next pair overwrites one that is too far, which is faster than a branch.
+                k = np.uint32(count)
+                lines[0, k], lines[1, k], lines[2, k], lines[3, k] = x, y, to_x, to_y
+                indices[k], places[k] = index, (a + radius) * (2 * radius + 1) + b + radius
+                count += to_x**2 + to_y**2 < reach**2
+    distances = np.sqrt(lines[2, :count] ** 2 + lines[3, :count] ** 2)
+    clear = np.flatnonzero(~_cross_walls(obstacles, pose, lines, distances, reach))
+    return indices[clear], places[clear], distances[clear].astype(np.float32)
+
+
+@_kernel
+def _cross_walls(
+    obstacles: SparseGrid, pose: Array, lines: Array, lengths: Array, longest: float
+) -> Array:
+    """Whether each line of sight around `pose` meets a wall. The lines advance together, in SIMD.
+
+    The rows of `lines` are x and y of the starts, and x and y of the offsets to the ends.
+    """
+    size, _, keys, values, made = obstacles
+    walls = np.zeros(WRAP * WRAP, np.bool_)
+    for row in range(min(made[0], len(keys))):
+        i, j = keys[row, 0], keys[row, 1]
+        near = max(abs(i - pose[0] / size), abs(j - pose[1] / size)) < WRAP / 2
+        walls[np.uint32((i & WRAP - 1) * WRAP + (j & WRAP - 1))] |= near & (
+            values[row, IS_WALL] > 0
+        )
+    crossed, cells = np.zeros(len(lengths), np.bool_), np.empty(len(lengths), np.uint32)
+    along = _SIGHT_LINE_START
+    while along < longest - _SIGHT_LINE_MARGIN:
+        for k in range(len(lengths)):
+            share = along / max(lengths[k], along)
+            i = np.int32(np.floor((lines[0, k] + share * lines[2, k]) / size + 0.5))
+            j = np.int32(np.floor((lines[1, k] + share * lines[3, k]) / size + 0.5))
+            cells[k] = (i & WRAP - 1) * WRAP + (j & WRAP - 1)
+        for k in range(len(lengths)):
+            crossed[k] |= walls[cells[k]] & (along < lengths[k] - _SIGHT_LINE_MARGIN)
+        along += _SIGHT_LINE_STEP
+    return crossed

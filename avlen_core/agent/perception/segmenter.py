@@ -59,6 +59,11 @@ def _layer(inputs: int, outputs: int, kernel: int, stride: int = 1) -> nn.Sequen
     return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
 
 
+def _as_picture(blocks: Tensor) -> Tensor:
+    rows = blocks.reshape(-1, SIZE // 4, SIZE // 4, 2, 2 * len(LABELS)).transpose(2, 3)
+    return rows.reshape(-1, SIZE // 2, SIZE // 2, len(LABELS))
+
+
 class Segmenter(nn.Module):
     def __init__(self, widths: Sequence[int]) -> None:
         super().__init__()
@@ -76,18 +81,23 @@ class Segmenter(nn.Module):
 
     def forward(self, planes: Tensor) -> Tensor:
         """(B, 32, 32, len(LABELS)) logits."""
+        return _as_picture(self._blocks(planes))
+
+    def _blocks(self, planes: Tensor) -> Tensor:
+        """(B, 16, 16, 4, len(LABELS)) logits of each 2 × 2 block of the picture."""
         fine = self.fine(planes)
         middle = self.middle(fine)
         middle = self.middle_up(
             middle + functional.interpolate(self.coarse(middle), scale_factor=2)
         )
         blocks = self.fine_up(torch.cat([fine, functional.interpolate(middle, scale_factor=2)], 1))
-        blocks = blocks.permute(0, 2, 3, 1).unflatten(-1, (2, -1))
-        return blocks.transpose(2, 3).reshape(-1, SIZE // 2, SIZE // 2, len(LABELS))
+        return blocks.permute(0, 2, 3, 1).reshape(-1, SIZE // 4, SIZE // 4, 4, len(LABELS))
 
     def infer(self, planes: Tensor) -> tuple[Tensor]:
         """The probabilities."""
-        return (self(planes.contiguous(memory_format=torch.channels_last)).float().softmax(3),)
+        # A softmax between the two permutations keeps ONNX Runtime from merging them to a slow one.
+        blocks = self._blocks(planes.contiguous(memory_format=torch.channels_last))
+        return (_as_picture(blocks.float().softmax(4)),)
 
     def look(
         self, frames: Sequence[Frame], cameras: Sequence[Camera], run: Runner = run_plain
