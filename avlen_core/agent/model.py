@@ -50,6 +50,8 @@ class PolicyOutput(NamedTuple):
     """To subtract from the logits, for moves that were tried here before, or come too early."""
     value: float = 0.0
     """For a preset whose πg has a critic of its own."""
+    features: Array = np.zeros(0, "f4")
+    """What `default`'s πg reads, given the estimator's own goal. Training reuses it."""
 
     @property
     def logits(self) -> Array:

@@ -118,11 +118,16 @@ class DefaultModel(Model[MapMemory]):
 
     def run_policy(self, searches: Sequence[Search[MapMemory]]) -> list[PolicyOutput]:
         rows = [search.memory.navigator_inputs() for search in searches]
-        logits, goals = runner(searches[0].tuned)(self.navigator, stacked(rows))
-        return list(map(self._output, searches, rows, goals, logits))
+        outputs = runner(searches[0].tuned)(self.navigator, stacked(rows))
+        return list(map(self._output, searches, rows, *outputs))
 
     def _output(
-        self, search: Search[MapMemory], inputs: dict[str, Array], goal: Array, logits: Array
+        self,
+        search: Search[MapMemory],
+        inputs: dict[str, Array],
+        logits: Array,
+        goal: Array,
+        features: Array,
     ) -> PolicyOutput:
         memory, estimated = search.memory, goal
         sites = memory.building.around(memory.ego_grid) if memory.building else None
@@ -138,7 +143,7 @@ class DefaultModel(Model[MapMemory]):
         if goal is not estimated:
             logits = self.navigator.act_on(goal, inputs) - denied_stop_penalty(own, goal)
         memory.estimate = GoalEstimate(surroundings, np.exp(goal), np.exp(own))
-        return PolicyOutput(inputs, goal, logits, self._penalty(memory, goal))
+        return PolicyOutput(inputs, goal, logits, self._penalty(memory, goal), features=features)
 
     def _penalty(self, memory: MapMemory, goal: Array) -> Array:
         cost = revisit_penalty(memory.repeats())

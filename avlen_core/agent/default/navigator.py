@@ -23,7 +23,6 @@ _CROP = slice(RADIUS - 2, RADIUS + 3)
 _LOCAL_PLACES = (_CROP.stop - _CROP.start) ** 2
 _LOCAL_PLANES = PLANES.index("match_total")
 """πg itself reads the planes before that one, in the _CROP around the robot."""
-INPUTS = ("planes", "departures", "scalars", "recent")
 TEMPERATURE = 0.3
 """πg is sharpened: chance is for breaking ties, not for wandering."""
 _POOLING = 3
@@ -157,12 +156,16 @@ class Navigator(nn.Module):
         self, planes: Tensor, departures: Tensor, scalars: Tensor, recent: Tensor
     ) -> tuple[Tensor, Tensor]:
         """(B, 4) logits of the actions, and (B, SIDE * SIDE) log-probabilities of the goal."""
+        return self.infer(planes, departures, scalars, recent)[:2]
+
+    def infer(
+        self, planes: Tensor, departures: Tensor, scalars: Tensor, recent: Tensor
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """Those of `forward`, and the `policy_features`."""
         goal = self.estimate(planes, scalars)
         with full_precision(planes):
             features = self.policy_features(goal.detach(), planes, departures, scalars, recent)
-            return self.policy(features), goal
-
-    infer = forward
+            return self.policy(features), goal, features
 
     @torch.no_grad()
     def act_on(self, goal: Array, inputs: dict[str, Array]) -> Array:

@@ -113,6 +113,17 @@ def values_at(cells: SparseGrid, points: Array) -> Array:
     return found
 
 
+@njit()
+def obstacle_points(obstacles: SparseGrid) -> Array:
+    """`MetricMap.obstacle_points`."""
+    size, _, keys, values, made = obstacles
+    points = np.empty((min(made[0], len(keys)), 2))
+    for row in range(len(points)):
+        points[row, 0] = keys[row, 0] * size + values[row, OFFSET_X]
+        points[row, 1] = keys[row, 1] * size + values[row, OFFSET_Y]
+    return points
+
+
 @_kernel
 def clear_obstacles(
     obstacles: SparseGrid, depth: Array, pose: Array, optics: Array, max_depth: float, exact: bool

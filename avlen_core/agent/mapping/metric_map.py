@@ -14,8 +14,6 @@ from avlen_core.agent.mapping.depth_filter import denoised
 from avlen_core.agent.mapping.map_kernels import (
     BUMPED,
     LAST_SEEN,
-    OFFSET_X,
-    OFFSET_Y,
     PIXELS,
     SEEN_FROM,
     STRENGTH,
@@ -114,7 +112,7 @@ class MetricMap:
     @property
     def obstacle_points(self) -> Array:
         """(rows of `obstacles`, 2). On the grid they are the cells' centres."""
-        return self.obstacles.centres + self.obstacles.rows[:, OFFSET_X : OFFSET_Y + 1]
+        return map_kernels.obstacle_points(self.obstacles)
 
     @property
     def solid_points(self) -> Array:
