@@ -312,7 +312,8 @@ def places_near(
     return indices[clear], places[clear], distances[clear].astype(np.float32)
 
 
-@_kernel
+# As a function of its own, it runs at a third of the speed once Numba loads it from the cache.
+@njit(inline="always")
 def _cross_walls(
     obstacles: SparseGrid, pose: Array, lines: Array, lengths: Array, longest: float
 ) -> Array:
