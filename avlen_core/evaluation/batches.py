@@ -13,8 +13,8 @@ from avlen_core.evaluation.paces import Steps
 from avlen_core.evaluation.trial import Trial, Trials
 from avlen_core.types import Observation
 
-BATCH = 16
-"""A larger one is no faster."""
+BATCH = 8
+"""A larger one is no faster, and leaves a long episode to finish alone."""
 
 
 class _Running(NamedTuple):

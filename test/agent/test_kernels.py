@@ -4,11 +4,12 @@ import math
 
 import numpy as np
 import pytest
-from scipy import ndimage, signal
+from scipy import ndimage, signal, sparse
 
 from avlen_core.agent.default.memory import MapMemory
 from avlen_core.agent.default.planes import PLANES, ThingPlanes
 from avlen_core.agent.mapping.ego_grid import FORWARD, LEFT, NEAR, RADIUS, SIDE, EgoGrid
+from avlen_core.agent.mapping.map_kernels import IS_WALL, WRAP, row_at
 from avlen_core.agent.mapping.metric_map import MetricMap
 from avlen_core.agent.mapping.sound_evidence import SoundEvidence
 from avlen_core.agent.mapping.visit_history import VisitHistory
@@ -140,3 +141,27 @@ def test_the_planes_of_things(checkpoint, houses):
     planes = dict(zip(PLANES, memory.navigator_inputs()["planes"], strict=False))
     found = [planes[name].ravel() for name in ThingPlanes._fields]
     assert wanted.any(axis=1).all() and np.allclose(found, 2 * wanted, atol=1e-4)
+
+
+@pytest.mark.parametrize("start", [(0, 0), (RADIUS, RADIUS), (SIDE - 1, 7)])
+def test_the_distances_are_dijkstras(rng, start):
+    grid, nodes = EgoGrid(MetricMap(), Pose()), np.arange(SIDE * SIDE).reshape(SIDE, SIDE)
+    ahead, left = grid.open_costs = rng.choice([1, 1.25, 201], (2, SIDE, SIDE)).astype("f4")
+    steps = sparse.dok_matrix((nodes.size, nodes.size))
+    steps[nodes[:-1], nodes[1:]], steps[nodes[:, :-1], nodes[:, 1:]] = ahead[:-1], left[:, :-1]
+    wanted = sparse.csgraph.dijkstra(steps, directed=False, indices=nodes[start])
+    assert np.allclose(grid.open_distances_from(*np.subtract(start, RADIUS)).ravel(), wanted)
+
+
+@pytest.mark.parametrize("wraps", [0, 1])
+def test_a_wall_hides_a_thing_unless_it_only_shares_the_slots_of_the_table(wraps):
+    metric_map = MetricMap()
+    cells, rows = metric_map.obstacles, metric_map.rows_of(np.array([[0.1, 0, 0.1, 0]]))
+    for y in np.arange(-2, 2, cells.size):
+        cells.values[row_at(cells, 0.5 + wraps * WRAP * cells.size, y, True), IS_WALL] = 1
+    _, places, metres = EgoGrid(metric_map, Pose()).places_near(rows)
+    found = dict(
+        zip(zip(FORWARD.flat[places], LEFT.flat[places], strict=True), metres, strict=True)
+    )
+    wanted = {(-1, 0): 1.1, (0, -1): 1.005, (0, 0): 0.1, (0, 1): 1.005}
+    assert found == pytest.approx(wanted | ({(1, 0): 0.9} if wraps else {}), abs=1e-3)
