@@ -2,10 +2,12 @@ import numpy as np
 import pytest
 
 from avlen_core.agent.mapping.sound_evidence import SoundEvidence
-from avlen_core.agent.perception.hearing import SoundEstimate
+from avlen_core.agent.perception.hearing import AUDIBLE_FROM, SoundEstimate
 from avlen_core.agent.perception.sound_localiser import BEARINGS, PATH_LENGTHS, RANGES
 from avlen_core.categories import CATEGORIES, FLOOR, OBJECTS, WALL
+from avlen_core.sim.conditions import Conditions
 from avlen_core.sim.graph import State
+from avlen_core.sim.soundscape import noise_floor
 from avlen_core.train.default.sense_errors import (
     DetectorLikeSight,
     InconsistentSight,
@@ -69,3 +71,10 @@ def test_ten_seconds_of_simulated_hearing_are_calibrated(rng):
     right = np.mean(np.argmax(beliefs, axis=1) == CATEGORIES.index("sink"))
     assert right == pytest.approx(0.57, abs=0.08)
     assert np.max(beliefs, axis=1).mean() == pytest.approx(right, abs=0.08)
+
+
+def test_the_silence_that_rollouts_skip_would_not_be_heard(checkpoint, rng):
+    ideal, count = Conditions(), 100
+    seconds = [noise_floor(ideal, rng) for _ in range(count)]
+    heard = checkpoint.model.perception().hear(seconds, [ideal.rig.ears] * count, [None] * count)
+    assert max(second.audible for second in heard) < AUDIBLE_FROM

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 
 from avlen_core.agent.default.model import DefaultModel
-from avlen_core.agent.default.navigator import INPUTS, TEMPERATURE, Navigator
+from avlen_core.agent.default.navigator import TEMPERATURE, Navigator
 from avlen_core.agent.inference.tensors import batch_for, full_precision
 from avlen_core.train.data import TrainingData
 from avlen_core.train.default.critic import LearnerWithCritic, critic_features, goal_places
@@ -27,11 +27,40 @@ from avlen_core.types import QUERY_BUDGET, Action
 
 _BUDGETS = (0, 0, QUERY_BUDGET)
 """πg mostly searches alone, and must also learn to make use of advice."""
-_IMITATION = ImitationConfig(learning_rate=1.5e-3, batch=40)
+_IMITATION = ImitationConfig(learning_rate=1.5e-3, batch=24)
 _AFTER_IMITATION = PpoConfig(learning_rate=1.5e-4, entropy=0.01, epochs=3, minibatches=6)
 _FROM_SCRATCH = PpoConfig(learning_rate=7e-4, entropy=0.03, minibatches=12)
-_ROWS_FOR_ESTIMATOR = 48
+_ROWS_FOR_ESTIMATOR = 32
 """Of each of PPO's minibatches. A row costs the estimator a hundred times what it costs πg."""
+
+
+def _example(step: RolloutStep) -> Example:
+    """What `goal_loss` reads, and πg's features. πg so learns from the rollout's goal estimate."""
+    output = step.output
+    return {
+        # They are most of an example's bytes. NumPy makes half floats ten times slower.
+        "planes": torch.from_numpy(output.inputs["planes"]).half().numpy(),
+        "scalars": output.inputs["scalars"],
+        "goal": goal_places(step),
+        "estimate": output.goal,
+        "features": output.features,
+    }
+
+
+def _columns(network: nn.Module, rows: Sequence[Example], *names: str) -> list[Tensor]:
+    return list(batch_for(network, [{x: row[x] for x in names} for row in rows]).values())
+
+
+def _estimator_loss(navigator: Navigator, rows: Sequence[Example]) -> Tensor:
+    planes, *others = _columns(navigator, rows, "planes", "scalars", "goal", "estimate")
+    return goal_loss(navigator, planes.float(), *others)
+
+
+def _logits(navigator: Navigator, rows: Sequence[Example]) -> Tensor:
+    [features] = _columns(navigator, rows, "features")
+    with full_precision(features):
+        logits: Tensor = navigator.policy(features)
+    return logits
 
 
 class _ImitationLearner:
@@ -41,21 +70,13 @@ class _ImitationLearner:
         self.parts = [self.policy]
 
     def example(self, step: RolloutStep) -> Example:
-        # NumPy makes half floats ten times slower.
-        inputs = {k: torch.from_numpy(x).half().numpy() for k, x in step.output.inputs.items()}
-        return {**inputs, "goal": goal_places(step)}
+        return _example(step)
 
     def attempt(self, examples: Sequence[Example]) -> tuple[Tensor, Tensor]:
-        batch, navigator = batch_for(self.policy, examples), self._navigator
-        inputs = {name: batch[name].float() for name in INPUTS}
-        placing, estimate = goal_loss(navigator, inputs["planes"], inputs["scalars"], batch["goal"])
-        with full_precision(estimate):
-            return navigator.policy(navigator.policy_features(estimate, **inputs)), placing
+        return _logits(self._navigator, examples), _estimator_loss(self._navigator, examples)
 
 
 class _Learner(LearnerWithCritic):
-    """πg's updates reuse the goal estimates of the rollout."""
-
     policy: Navigator
 
     def __init__(self, model: DefaultModel) -> None:
@@ -63,39 +84,31 @@ class _Learner(LearnerWithCritic):
         self.register_buffer("pretrained", torch.tensor(int("navigator" in model.trained)))
 
     def act(self, step: RolloutStep, rng: np.random.Generator) -> tuple[Action, Decision]:
-        output, goal = step.output, goal_places(step)
-        logits = output.logits / TEMPERATURE
-        truth = critic_features(step, np.exp(logits - np.logaddexp.reduce(logits)), goal)
-        inputs = {**output.inputs, "truth": truth, "goal": goal, "estimate": output.goal}
-        inputs["penalty"] = np.asarray(output.penalty)
+        inputs, logits = _example(step), step.output.logits / TEMPERATURE
+        chances = np.exp(logits - np.logaddexp.reduce(logits))
+        inputs["truth"] = critic_features(step, chances, inputs["goal"])
+        inputs["penalty"] = np.asarray(step.output.penalty)
         decision = decide(inputs, logits, math.nan, rng)
         return step.with_true_advice(Action(decision.choice), rng), decision
 
     def complete(self, decisions: Sequence[Decision]) -> None:
-        """Their values, and πg's features, which no update changes."""
-        rows = [decision.inputs for decision in decisions]
-        truth, *inputs = self._columns(rows, "truth", "estimate", *INPUTS)
-        features = self.policy.policy_features(*inputs).numpy(force=True)
-        for decision, value, row in zip(
-            decisions, self.critic(truth).tolist(), features, strict=True
-        ):
-            decision.value, decision.inputs["features"] = value, row
+        values = self.critic(*_columns(self, [decision.inputs for decision in decisions], "truth"))
+        for decision, value in zip(decisions, values.tolist(), strict=True):
+            decision.value = value
 
     def evaluate(self, rows: Sequence[Example]) -> Evaluation:
-        estimated = self._columns(rows[:_ROWS_FOR_ESTIMATOR], "planes", "scalars", "goal")
-        placing, _ = goal_loss(self.policy, *estimated)
-        features, penalty, truth = self._columns(rows, "features", "penalty", "truth")
-        with full_precision(features):
-            logits = (self.policy.policy(features) - penalty) / TEMPERATURE
+        penalty, truth = _columns(self, rows, "penalty", "truth")
+        logits = (_logits(self.policy, rows) - penalty) / TEMPERATURE
+        placing = _estimator_loss(self.policy, rows[:_ROWS_FOR_ESTIMATOR])
         return Evaluation(logits, self.critic(truth), placing)
 
-    def _columns(self, rows: Sequence[Example], *names: str) -> list[Tensor]:
-        return list(batch_for(self, [{x: row[x] for x in names} for row in rows]).values())
+
+def _collector(model: DefaultModel, data: TrainingData) -> partial[SimulatedSensesCollector]:
+    return partial(SimulatedSensesCollector, model, data, _BUDGETS, networks_from=0.5)
 
 
 def train_by_imitation(job: Job, model: DefaultModel, data: TrainingData) -> None:
-    collector = partial(SimulatedSensesCollector, model, data, _BUDGETS, networks_from=0.5)
-    imitate(job, _ImitationLearner(model), collector, _IMITATION)
+    imitate(job, _ImitationLearner(model), _collector(model, data), _IMITATION)
 
 
 def train_by_ppo(job: Job, model: DefaultModel, data: TrainingData) -> None:
@@ -105,4 +118,4 @@ def train_by_ppo(job: Job, model: DefaultModel, data: TrainingData) -> None:
     settings = _AFTER_IMITATION if pretrained else _FROM_SCRATCH
     if not pretrained:
         learner.warm_up = 0.0
-    run_ppo(job, learner, settings, partial(SimulatedSensesCollector, model, data, _BUDGETS))
+    run_ppo(job, learner, settings, _collector(model, data))

@@ -20,6 +20,7 @@ from avlen_core.agent.perception.sound_classifier import SmallHearing
 from avlen_core.agent.perception.sound_localiser import BEARINGS
 from avlen_core.agent.search import Search
 from avlen_core.categories import CATEGORIES, UNKNOWN, nearest_category
+from avlen_core.sim.conditions import Conditions
 from avlen_core.sim.environment import Environment
 from avlen_core.sim.episodes import MAX_STEPS, Episode
 from avlen_core.sim.house import House
@@ -39,6 +40,7 @@ _BY_EAR = 0.3
 """The share of the sounds that never stop which are sought with no labels at all."""
 FROZEN_FROM_STEPS = 480
 """A shorter stage keeps its senses in PyTorch, as making their graphs takes seconds."""
+_IDEAL = Conditions()
 _SILENCE = SoundEstimate(np.zeros(()), np.zeros(0), np.zeros(BEARINGS), np.zeros(0), np.zeros(0))
 
 
@@ -120,12 +122,14 @@ class SimulatedSensesCollector(RolloutCollector):
         return views
 
     def _sounds(self) -> dict[int, SoundEstimate]:
-        """Simulated hearing leaves out the seconds in which no source plays."""
+        """Silent seconds are left out, unless the real hearing might mistake their noise."""
         real, simulated = [], {}
         for slot, environment in enumerate(self._world.environments):
-            if (hearing := self._senses[slot].hearing) is None:
+            episode, hearing = environment.episode, self._senses[slot].hearing
+            sounding = any(environment.steps < source.seconds for source in episode.sources)
+            if hearing is None and (sounding or episode.conditions != _IDEAL):
                 real.append(slot)
-            elif any(environment.steps < source.seconds for source in environment.episode.sources):
+            elif hearing and sounding:
                 simulated[slot] = hearing
         sounds: dict[int, SoundEstimate] = {}
         observations, searches = self._world.observations, self._searches

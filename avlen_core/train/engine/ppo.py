@@ -79,6 +79,8 @@ def run_ppo(
         figures = _update(trainer, learner, decisions, settings)
         figures |= learner.review(trainer, [decision.inputs for decision in decisions])
         trainer.advance(steps, figures | collector.figures(), smoothing=0.5)
+        # The next rollout reuses their memory.
+        del decisions
     trainer.close()
 
 
