@@ -2,6 +2,7 @@
 
 import threading
 import time
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from avlen_core.agent import Agent, Option
 from avlen_core.agent.perception.detector import owlvit
 from avlen_core.agent.perception.detector.proposals import Proposals
 from avlen_core.agent.perception.detector.queries import prompt
+from avlen_core.agent.perception.detector.text_tower import TextTower
 from avlen_core.agent.perception.detector.vocabulary import KINDS, NAMES
 from avlen_core.agent.target import Target
 from avlen_core.categories import OBJECTS
@@ -51,6 +53,15 @@ def agent(checkpoint):
 
 def test_every_landmark_has_names():
     assert tuple(KINDS) == OBJECTS and len(set(NAMES)) == len(NAMES)
+
+
+def test_a_new_name_does_not_load_the_whole_table_of_tokens(detector):
+    tower = TextTower(DETECTOR.path())
+    tracemalloc.start()
+    tower([prompt("red armchair")])
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 30e6
 
 
 def test_both_towers_agree_with_transformers(detector, view):

@@ -51,7 +51,7 @@ class TextTower:
         # Attention is causal, so what pads a text cannot change it.
         longest = max(map(len, tokens))
         padded = np.array([row + [0] * (longest - len(row)) for row in tokens])
-        words = self._weights[f"{_TOWER}.embeddings.token_embedding.weight"][padded]
+        words = self._weights.rows(f"{_TOWER}.embeddings.token_embedding.weight", padded)
         places = self._weights[f"{_TOWER}.embeddings.position_embedding.weight"][:longest]
         hidden = torch.from_numpy(words + places)
         for number in range(_LAYERS):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 from pathlib import Path
 
+import numpy as np
 from safetensors import safe_open
 
 from avlen_core.types import Array
@@ -19,6 +20,14 @@ class Weights:
         with safe_open(self._file, "numpy") as tensors:
             tensor: Array = tensors.get_tensor(name)
         return tensor
+
+    def rows(self, name: str, indices: Array) -> Array:
+        """`self[name][indices]`, without reading the other rows."""
+        wanted, order = np.unique(indices, return_inverse=True)
+        with safe_open(self._file, "numpy") as tensors:
+            table = tensors.get_slice(name)
+            found = np.concatenate([table[row : row + 1] for row in wanted.tolist()])
+        return found[order.reshape(indices.shape)]
 
     def pair(self, name: str) -> tuple[Array, Array]:
         """A layer's weight and bias."""
