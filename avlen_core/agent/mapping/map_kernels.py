@@ -325,10 +325,10 @@ def _cross_walls(
     walls = np.zeros(WRAP * WRAP, np.bool_)
     for row in range(min(made[0], len(keys))):
         i, j = keys[row, 0], keys[row, 1]
+        # A far cell would share its slot with a near one.
         near = max(abs(i - pose[0] / size), abs(j - pose[1] / size)) < WRAP / 2
-        walls[np.uint32((i & WRAP - 1) * WRAP + (j & WRAP - 1))] |= near & (
-            values[row, IS_WALL] > 0
-        )
+        slot = np.uint32((i & WRAP - 1) * WRAP + (j & WRAP - 1))
+        walls[slot] |= near & (values[row, IS_WALL] > 0)
     crossed, cells = np.zeros(len(lengths), np.bool_), np.empty(len(lengths), np.uint32)
     along = _SIGHT_LINE_START
     while along < longest - _SIGHT_LINE_MARGIN:

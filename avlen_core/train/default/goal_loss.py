@@ -34,8 +34,7 @@ def goal_loss(
 def priority_sample(priorities: Tensor, count: int) -> tuple[Tensor, Tensor]:
     """(B, count) distinct columns of (B, N) positive `priorities`, and their weights.
 
-    A weighted sum over the columns is an unbiased estimate of the sum over all N (Duffield, Lund
-    and Thorup, 2007).
+    A weighted sum over the columns is an unbiased estimate of the sum over all N.
     """
     ranks, columns = (priorities / (1 - torch.rand_like(priorities))).topk(count + 1)
     columns, threshold = columns[:, :-1], ranks[:, -1:]
