@@ -92,6 +92,7 @@ def _find_row(row_of: Array, keys: Array, size: float, x: float, y: float) -> in
 def _new_row(
     row_of: Array, keys: Array, values: Array, made: Array, size: float, x: float, y: float
 ) -> int:
+    """Give a point's cell a row of zeros, among the fields of a `SparseGrid`. Returns that row."""
     i, j, row = math.floor(x / size + 0.5), math.floor(y / size + 0.5), made[0] % len(keys)
     made[0] += 1
     row_of[i & WRAP - 1, j & WRAP - 1] = row
