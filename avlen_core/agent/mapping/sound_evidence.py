@@ -69,11 +69,11 @@ class SoundEvidence:
         """A ring of log-likelihoods of the source, and of the way to it, at 1 m around `_poses`."""
         self._poses = np.zeros((_KEPT, 3))
         self._category_sum = np.zeros(len(CATEGORIES))
-        self.category = self._weighed_category(1)
-        """Probability of each of CATEGORIES."""
         self.seconds_heard = 0
         self.seconds_silent = 0
         self._seconds_paused = 0
+        self.category = self._weighed_category()
+        """Probability of each of CATEGORIES."""
 
     def add(self, heard: SoundEstimate, pose: Pose) -> bool:
         """Returns whether it was audible."""
@@ -86,7 +86,7 @@ class SoundEvidence:
         self.seconds_heard += 1
         self.seconds_silent = 0
         self._category_sum += np.log(heard.category + 1e-3)
-        self.category = self._weighed_category(self.seconds_heard)
+        self.category = self._weighed_category()
         density = np.log(heard.location / _BIN_AREAS + 1e-7)
         way = np.log(heard.arrival / heard.arrival.max() + 0.02)
         _project_to_floor(self._likelihoods[slot], density, way, _BEARING, _RANGE)
@@ -100,11 +100,11 @@ class SoundEvidence:
         doubt = min(_DOUBT_A_SECOND * self.seconds_silent, most)
         return bool(heard.audible >= special.expit(doubt))
 
-    def _weighed_category(self, seconds: int) -> Array:
+    def _weighed_category(self) -> Array:
         if self._told:
             return np.eye(len(CATEGORIES))[CATEGORIES.index(self._told)]
         # Seconds of one sound share their errors, so n of them count as fewer than n.
-        logits = self._category_sum / seconds**0.7
+        logits = self._category_sum / max(self.seconds_heard, 1) ** 0.7
         chances = np.exp(logits - logits.max())
         return chances / chances.sum()
 
