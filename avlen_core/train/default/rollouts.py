@@ -38,6 +38,8 @@ _SIGHTS = {"exact": 0.25, "detector": 0.42, "nameless": 0.17, "inconsistent": 0.
 _HEARINGS = {"exact": 0.42, "unsure": 0.42, "unknown": 0.16}
 _BY_EAR = 0.3
 """The share of the sounds that never stop which are sought with no labels at all."""
+_SLOW, _SLOW_STEPS, _SECONDS_A_SLOW_STEP = 0.5, 8, 3
+"""On wheels a step takes seconds. So it does for this share of the sounds that last few steps."""
 FROZEN_FROM_STEPS = 480
 """A shorter stage keeps its senses in PyTorch, as making their graphs takes seconds."""
 _IDEAL = Conditions()
@@ -49,6 +51,7 @@ class _Senses(NamedTuple):
 
     sight: TrueSight | None
     hearing: SimulatedHearing | None
+    seconds_a_step: int
 
 
 class _LabelledEnvironment(Environment):
@@ -106,7 +109,10 @@ class SimulatedSensesCollector(RolloutCollector):
         views, sounds = self._views(), self._sounds()
         for slot, (search, observation) in enumerate(rows):
             search.memory.see(views[slot], search.own_pose(observation.odometry))
-            search.memory.hear(sounds.get(slot, _SILENCE))
+            heard = sounds.get(slot, _SILENCE)
+            audible = search.memory.sound.is_audible(heard)
+            for _ in range(self._senses[slot].seconds_a_step if audible else 1):
+                search.memory.hear(heard)
 
     def _views(self) -> dict[int, View]:
         frames = [observation.frame for observation in self._world.observations]
@@ -162,7 +168,12 @@ def _draw_senses(episode: Episode, networks: bool, rng: np.random.Generator) -> 
     sight, hearing = ("exact" if faultless else _draw(x, rng) for x in (_SIGHTS, _HEARINGS))
     if episode.sources[0].seconds >= MAX_STEPS and rng.random() < _BY_EAR:
         sight = "nameless"
-    return _Senses(_sight(sight, episode, networks, rng), _hearing(hearing, episode, networks, rng))
+    slow = episode.sources[0].seconds <= _SLOW_STEPS and rng.random() < _SLOW
+    return _Senses(
+        _sight(sight, episode, networks, rng),
+        _hearing(hearing, episode, networks, rng),
+        _SECONDS_A_SLOW_STEP if slow else 1,
+    )
 
 
 def _sight(
