@@ -109,7 +109,9 @@ def _collector(
 
 def train_by_imitation(job: Job, model: DefaultModel, data: TrainingData) -> None:
     learner = _ImitationLearner(model, _goal_replay(job))
-    imitate(job, learner, _collector(model, data, _IMITATION_BUDGETS), _IMITATION)
+    # The teacher's moves give the goal away, so a πg that can walk alone does so from the start.
+    settings = _IMITATION.replace(teacher_until=0) if "navigator" in model.trained else _IMITATION
+    imitate(job, learner, _collector(model, data, _IMITATION_BUDGETS), settings)
 
 
 def train_by_ppo(job: Job, model: DefaultModel, data: TrainingData) -> None:
