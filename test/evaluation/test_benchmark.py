@@ -29,12 +29,12 @@ def asking():
 
 
 def test_the_agent_finds_sounds_alone(alone):
-    assert is_as_good_as(0.70, successes(alone))
+    assert is_as_good_as(0.74, successes(alone))
     assert not any(record.dialogue for record in alone)
 
 
 def test_language_helps_within_the_budget(alone, asking):
-    assert is_as_good_as(0.89, successes(asking))
+    assert is_as_good_as(0.92, successes(asking))
     assert sum(successes(asking)) > sum(successes(alone))
     assert 1 <= max(len(record.dialogue) for record in asking) <= 3
 
