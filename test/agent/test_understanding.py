@@ -22,7 +22,7 @@ def agent(checkpoint):
 
 @pytest.fixture
 def searching(agent):
-    """A world in which the agent has made a few moves."""
+    """A house with no bed, in which the agent has made a few moves."""
     world = Environment(benchmark_episode("heard", 3, 0))
     agent.reset(budget=0)
     for _ in range(4):
@@ -92,7 +92,7 @@ def test_of_two_doors_it_takes_the_one_on_the_side_named(agent, houses):
 
 
 @pytest.mark.parametrize(
-    ("text", "reason"), [("no idea", "no direction"), ("go to the shower", "not seen any shower")]
+    ("text", "reason"), [("no idea", "no direction"), ("go to the bed", "not seen any bed")]
 )
 def test_it_says_why_it_goes_on_by_itself(agent, searching, text, reason):
     agent.instruct(text)
