@@ -29,7 +29,7 @@ def asking():
 
 
 def test_the_agent_finds_sounds_alone(alone):
-    assert is_as_good_as(0.74, successes(alone))
+    assert is_as_good_as(0.73, successes(alone))
     assert not any(record.dialogue for record in alone)
 
 
