@@ -30,7 +30,7 @@ class GoalReplay:
         self._rng, self._rows = rng, ReplayBuffer(_CAPACITY)
 
     def __len__(self) -> int:
-        return min(self._rows.added, _CAPACITY)
+        return len(self._rows)
 
     def offer(self, step: RolloutStep) -> None:
         """Keep the step, by chance."""

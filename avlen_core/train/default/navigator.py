@@ -97,7 +97,7 @@ class _Learner(LearnerWithCritic):
     def evaluate(self, rows: Sequence[Example]) -> Evaluation:
         penalty, truth = _columns(self, rows, "penalty", "truth")
         logits = (_logits(self.policy, rows) - penalty) / TEMPERATURE
-        placing = self.goals.loss(self.policy, _GOALS_IN_PPO) if self.goals else 0.0
+        placing = 0.0 if self.goals is None else self.goals.loss(self.policy, _GOALS_IN_PPO)
         return Evaluation(logits, self.critic(truth), placing)
 
 

@@ -17,6 +17,9 @@ class ReplayBuffer:
         self._columns: dict[str, np.ndarray] = {}
         self.added = 0
 
+    def __len__(self) -> int:
+        return min(self.added, self._capacity)
+
     def add(self, **row: Any) -> None:
         for name, value in row.items():
             if name not in self._columns:
@@ -27,6 +30,6 @@ class ReplayBuffer:
 
     def sample(self, count: int, rng: np.random.Generator) -> dict[str, Tensor]:
         """Random rows, with every kind of float as float32."""
-        rows = rng.integers(min(self.added, self._capacity), size=count)
+        rows = rng.integers(len(self), size=count)
         batch = {name: torch.from_numpy(column[rows]) for name, column in self._columns.items()}
         return {name: t.float() if t.is_floating_point() else t for name, t in batch.items()}
