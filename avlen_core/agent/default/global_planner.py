@@ -14,7 +14,12 @@ from typing import NamedTuple
 import numpy as np
 
 from avlen_core.agent.default.memory import MapMemory
-from avlen_core.agent.default.search_targets import SILENT_SECONDS, SearchTarget, SearchTargets
+from avlen_core.agent.default.search_targets import (
+    SILENT_SECONDS,
+    KeptTarget,
+    SearchTarget,
+    SearchTargets,
+)
 from avlen_core.agent.default.seen_things import gap, rows_in_reach, thing_meant
 from avlen_core.agent.mapping.ego_grid import RADIUS, SIDE
 from avlen_core.agent.mapping.path_planner import AHEAD, PathPlanner, Plan
@@ -70,6 +75,7 @@ class GlobalPlanner:
         self._paths, self._robot = PathPlanner(search.memory.map), Pose()
         self._driving: tuple[Plan, int] | None = None
         self._target: Array | None = None
+        self._kept: KeptTarget | None = None
         self._tried: deque[Array] = deque(maxlen=_REMEMBERED)
         self._looked_at: deque[Array] = deque(maxlen=_REMEMBERED)
         self._denied: list[tuple[Array, float]] = []
@@ -91,6 +97,7 @@ class GlobalPlanner:
         driving, self._driving = self._driving, None
         if driving and math.dist(driving[0].robot[:2], self._robot[:2]) < _STALLED_METRES:
             self._paths.note_stall(*driving)
+            self._kept = None
             self._tried.append(driving[0].costmap.points[driving[1]].copy())
 
     def note_other_move(self, by_answer: bool) -> None:
@@ -99,7 +106,7 @@ class GlobalPlanner:
         self._driving = self._in_doubt = None
 
     def note_blocked(self) -> None:
-        """After a loop or a blocked move, it is in charge for a while."""
+        """After a loop or a blockage, it is in charge for a while, and as long as it drives on."""
         self._in_charge_until = self._memory.steps + _STEPS_AFTER_A_LOOP
 
     def steer(self, action: Action) -> Action | None:
@@ -112,19 +119,15 @@ class GlobalPlanner:
             return self._stop_at(rows, 0.0)
         if memory.repeats().sum() >= _REPEATS_OF_A_LOOP:
             self.note_blocked()
-        exploring = self._explores and memory.sound.seconds_silent >= SILENT_SECONDS
-        if not exploring and memory.steps >= self._in_charge_until:
+        if not (silent := memory.sound.seconds_silent >= SILENT_SECONDS):
+            self._kept = None
+        if not (self._kept or (self._explores and silent) or memory.steps < self._in_charge_until):
             return None
         plan = self._paths.plan(self._robot)
         targets = SearchTargets(self._search, plan, self._weights())
         if action == Action.STOP and (chance := targets.chance_around(_HERE)) > self._needed:
             return self._stop_at(rows_in_reach(self._search, _HERE), chance)
-        options = [*targets.frontiers(), *targets.places()]
-        for target in sorted(options, key=lambda x: -self._worth(plan, x)):
-            if (move := self._move_for(plan, target)) is not None:
-                self._heading_for = (targets, target.cell) if move == Action.FORWARD else None
-                return move
-        return None
+        return self._move_for_best(plan, targets)
 
     def asks(self, moment: TriggerInput, proposed: bool) -> bool:
         """Before its own stop if that is in doubt. If it explores, it also times the other queries.
@@ -194,7 +197,7 @@ class GlobalPlanner:
         """An answer that moved the robot on, in place of stopping it, counts against the thing."""
         stop, led, self._stop, self._was_led = self._stop, self._was_led, None, False
         if led:
-            self._target = None
+            self._target = self._kept = None
         if led and stop and len(stop.rows):
             points = self._memory.map.things.centres[stop.rows]
             before, after = gap(points, stop.robot), gap(points, self._robot)
@@ -206,6 +209,24 @@ class GlobalPlanner:
         for rows, share in self._denied:
             weights[self._memory.ego_grid.places_near(rows)[1]] *= share
         return weights
+
+    def _move_for_best(self, plan: Plan, targets: SearchTargets) -> Action | None:
+        """The last target competes at its worth of then.
+
+        The estimate changes with the robot's heading, often by more than two targets differ. Going
+        by the latest one alone, the robot would turn to and fro between them.
+        """
+        kept, self._kept = self._kept, None
+        options = [(x, x.is_frontier) for x in (*targets.frontiers(), *targets.places())]
+        if kept and (resumed := targets.resume(kept)):
+            options.append((resumed, kept.is_frontier))
+        for target, is_frontier in sorted(options, key=lambda x: -self._worth(plan, x[0])):
+            if (move := self._move_for(plan, target)) is not None:
+                if move == Action.FORWARD:
+                    self._heading_for = targets, target.cell
+                    self._kept = targets.keep(target, is_frontier)
+                return move
+        return None
 
     def _worth(self, plan: Plan, target: SearchTarget) -> float:
         point = plan.costmap.points[target.cell]

@@ -22,6 +22,7 @@ _SEEN = 0.5
 """From within 5 m."""
 _TRAVEL_METRES, _BEYOND_METRES = 10, 10
 _SAME_FRONTIER_METRES, _SAME_PLACE_METRES = 2.0, 1.6
+_CLOSE_METRES, _FADING = 2.5, 0.9
 _WAY_METRES, _SAME_WAY_METRES = 3.0, 2.0
 _MOST_FRONTIERS, _MOST_PLACES, _NEGLIGIBLE = 40, 8, 1e-5
 _CORNERS = np.array([(0, 0), (0.3, 0.3), (0.3, -0.3), (-0.3, 0.3), (-0.3, -0.3)])
@@ -46,6 +47,15 @@ class SearchTarget(NamedTuple):
     @property
     def is_frontier(self) -> bool:
         return self.place is None
+
+
+class KeptTarget(NamedTuple):
+    """A target that the robot has set off for. It outlasts the step's grid and costmap."""
+
+    point: Array
+    value: float
+    """Its worth, without the cost of getting there."""
+    is_frontier: bool
 
 
 class SearchTargets:
@@ -103,6 +113,19 @@ class SearchTargets:
         worth *= np.exp(-paths.costs[edges] / _TRAVEL_METRES)
         for k in np.argsort(-worth)[:_MOST_FRONTIERS]:
             yield SearchTarget(worth[k], edges[k])
+
+    def keep(self, target: SearchTarget, is_frontier: bool) -> KeptTarget:
+        """Its value fades with each step at which only its being kept speaks for it."""
+        value = target.worth * float(np.exp(self._paths.costs[target.cell] / _TRAVEL_METRES))
+        return KeptTarget(self._costmap.points[target.cell].copy(), _FADING * value, is_frontier)
+
+    def resume(self, kept: KeptTarget) -> SearchTarget | None:
+        """A target to drive to, but not to stop at. None once the robot has had a good look."""
+        cell = int(self._costmap.cells(kept.point))
+        seen, close = self._costmap.seen[cell] >= _SEEN, self._paths.metres[cell] < _CLOSE_METRES
+        if seen if kept.is_frontier else close:
+            return None
+        return SearchTarget(kept.value * np.exp(-self._paths.costs[cell] / _TRAVEL_METRES), cell)
 
     def _gaps(self, cells: Array, others: Array) -> Array:
         """Metres apart. Two cells that a wall parts mostly differ in the cost of their paths."""
