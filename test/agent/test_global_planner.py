@@ -37,12 +37,12 @@ def search(checkpoint):
     return agent.search
 
 
-def steer(planner, search, pose, action=Action.LEFT):
+def steer(planner, search, pose, action=Action.LEFT, near=0.5):
     """The estimate is split between the clocks."""
     memory, chances = search.memory, np.zeros((SIDE, SIDE))
     memory.stand(pose)
-    for clock in (NEAR_CLOCK, FAR_CLOCK):
-        chances[memory.ego_grid.place(*clock)] = 0.5
+    for clock, chance in (NEAR_CLOCK, near), (FAR_CLOCK, 1 - near):
+        chances[memory.ego_grid.place(*clock)] = chance
     there = Surroundings(memory.ego_grid, memory.category, None)
     memory.estimate = GoalEstimate(there, chances.ravel(), chances.ravel())
     planner.note_pose(pose)
@@ -62,7 +62,8 @@ def moment(action, queries_left=3, waited=None):
     return TriggerInput(30, np.full(4, 0.25), action, queries_left, waited)
 
 
-def test_for_recovery_it_is_in_charge_only_for_a_while_after_a_blocked_move(search):
+@pytest.mark.parametrize("end", ["sound", "answer"])
+def test_for_recovery_it_is_in_charge_from_a_blocked_move_until_there_is_news(search, end):
     planner = GlobalPlanner(search, explores=False)
     assert steer(planner, search, Pose()) is None
     assert planner.asks(moment(Action.FORWARD, 1, 5), proposed=True)
@@ -71,7 +72,28 @@ def test_for_recovery_it_is_in_charge_only_for_a_while_after_a_blocked_move(sear
     for step in range(12):
         search.memory.note_action(Action.FORWARD)
         search.memory.stand(Pose(step + 1, 0))
+    assert steer(planner, search, Pose(yaw=math.pi / 2)) == Action.FORWARD
+    if end == "sound":
+        search.memory.sound.seconds_silent = 0
+    else:
+        planner.note_other_move(by_answer=True)
     assert steer(planner, search, Pose()) is None
+
+
+def test_an_estimate_that_flickers_does_not_turn_it_round(search):
+    planner, pose = GlobalPlanner(search, explores=True), Pose(0, -1, -math.pi / 2)
+    for near in 0.05, 0.8, 0.05, 0.8:
+        assert steer(planner, search, pose, near=near) == Action.FORWARD
+        assert planner.leg.waypoint.y < pose.y
+        pose = pose.then(Pose(x=0.5))
+
+
+def test_it_turns_round_if_the_estimate_stays_changed(search):
+    planner, pose = GlobalPlanner(search, explores=True), Pose(0, -1, -math.pi / 2)
+    steer(planner, search, pose, near=0.05)
+    for _ in range(12):
+        steer(planner, search, pose, near=0.95)
+    assert planner.leg.waypoint.y > pose.y
 
 
 def test_it_explores_only_while_no_sound_is_heard(search):
