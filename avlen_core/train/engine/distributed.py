@@ -125,28 +125,42 @@ class Workers:
             return reply.result()
 
 
-@contextmanager
-def join_workers(device_name: str, timeout: float = WORKER_TIMEOUT) -> Iterator[Workers]:
-    """Join the other workers, if `torchrun` started this process: by NCCL on GPUs, else Gloo."""
-    device = torch.device(device_name)
+def own_device(name: str) -> torch.device:
+    """`cpu`, or for `cuda` this worker's GPU. A host's workers take its GPUs in turn."""
+    device = torch.device(name)
     if device.type == "cuda":
         if not torch.cuda.is_available():
             raise UserError("PyTorch finds no CUDA device: train with --device cpu")
-        device = torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)))
-        torch.cuda.set_device(device)
+        index = int(os.environ.get("LOCAL_RANK", 0)) % torch.cuda.device_count()
+        torch.cuda.set_device(device := torch.device("cuda", index))
+    return device
+
+
+def _backend(store: distributed.Store, rank: int, size: int, device: torch.device) -> str:
+    """NCCL if every worker has a GPU of its own, as it refuses two on one. Otherwise Gloo."""
+    on_host = int(os.environ.get("LOCAL_WORLD_SIZE", 1))
+    alone = device.type == "cuda" and on_host <= torch.cuda.device_count()
+    store.set(f"own_gpu/{rank}", "yes" if alone else "no")
+    return "nccl" if all(store.get(f"own_gpu/{k}") == b"yes" for k in range(size)) else "gloo"
+
+
+@contextmanager
+def join_workers(device_name: str, timeout: float = WORKER_TIMEOUT) -> Iterator[Workers]:
+    """Join the other workers, if `torchrun` started this process."""
+    device = own_device(device_name)
     if "WORLD_SIZE" not in os.environ:
         yield Workers(device)
         return
     limit = timedelta(seconds=timeout)
     with _explained(_NOT_JOINED):
         store, rank, size = next(distributed.rendezvous("env://", timeout=limit))
-    backend = "nccl" if device.type == "cuda" else "gloo"
     # A restarted job keeps torchrun's store, with the keys of the attempt before.
     store = distributed.PrefixStore(os.environ.get("TORCHELASTIC_RESTART_COUNT", "0"), store)
     # The first optimiser imports this, and its default arguments hold any group that exists by
     # then. Gloo's threads would outlive the group's end, and could abort Python as it exits.
     importlib.import_module("torch.distributed.nn")
     with _explained(_NOT_JOINED):
+        backend = _backend(store, rank, size, device)
         distributed.init_process_group(
             backend, timeout=limit, world_size=size, rank=rank, store=store
         )
