@@ -71,10 +71,12 @@ def published_tower(folder: Path, device: str) -> ImageTower:
     model = transformers.OwlViTForObjectDetection.from_pretrained(folder, use_safetensors=True)
     del model.owlvit.text_model
     head = model.to(device).eval().class_head  # type: ignore[arg-type]
+    mean, deviation = (torch.from_numpy(x).to(device) for x in (MEAN, DEVIATION))
 
     @torch.no_grad()
     def run(picture: Array) -> list[Array]:
-        pixels = torch.from_numpy((picture / np.float32(255) - MEAN) / DEVIATION).to(device)
+        # Scaled on the CPU, the picture would take about as long as a GPU's whole pass.
+        pixels = (torch.from_numpy(picture).to(device) / 255 - mean) / deviation
         grid = model.image_embedder(pixels.permute(2, 0, 1)[None])[0]
         features = grid.flatten(1, 2)
         outputs = (
