@@ -16,10 +16,10 @@ from avlen_core.agent.target import Target
 from avlen_core.errors import UserError
 from avlen_core.sim.audio.synthesis import Synth
 from avlen_core.sound_names import CLASSES_OF_SOUND
-from avlen_core.train.tagger.__main__ import train_tagger
+from avlen_core.train.tagger.__main__ import read_unlabelled, train_tagger
 from avlen_core.train.tagger.class_search import search_clips
 from avlen_core.train.tagger.distillation import DifferentiableYamnet
-from avlen_core.train.tagger.examples import phone, smoke_alarm
+from avlen_core.train.tagger.examples import phone, repeated_clips, smoke_alarm
 from avlen_core.types import SAMPLE_RATE, Ears
 
 
@@ -150,7 +150,28 @@ def test_the_small_hearing_refuses_a_sound_that_it_cannot_tell(checkpoint):
         Agent(checkpoint).target("smoke alarm")
 
 
+def test_a_short_event_is_repeated_and_a_long_recording_is_not(rng):
+    click, long = np.hanning(200).astype("f4"), made(phone, 0)
+    runs = repeated_clips([click], rng)
+    assert all(len(signal.find_peaks(run, distance=200)[0]) >= 3 for run in runs)
+    assert not np.array_equal(runs[0], runs[1])
+    assert all(clip is long for clip in repeated_clips([long], rng))
+
+
+def test_unlabelled_recordings_are_found_at_any_depth_without_the_silent_ones(tmp_path):
+    with pytest.raises(UserError, match="has no audio files"):
+        read_unlabelled(tmp_path)
+    (deep := tmp_path / "a" / "b" / "c" / "d").mkdir(parents=True)
+    for file in tmp_path / "top.wav", deep / "deep.FLAC":
+        soundfile.write(file, made(phone, 0), SAMPLE_RATE)
+    soundfile.write(tmp_path / "mute.wav", np.zeros(9000), SAMPLE_RATE)
+    (tmp_path / "._top.wav").write_text("A Mac's metadata")
+    assert len(read_unlabelled(tmp_path)) == 2
+
+
 def test_its_training_makes_weights_that_run(yamnet, tmp_path):
-    train_tagger(None, tmp_path / "tagger.safetensors", scale=0.005)
+    (nested := tmp_path / "effects" / "short").mkdir(parents=True)
+    soundfile.write(nested / "ring.wav", made(phone, 0)[:3000], SAMPLE_RATE)
+    train_tagger(None, tmp_path / "tagger.safetensors", 0.001, unlabelled=tmp_path / "effects")
     [tags] = TaggerHearing(weights=tmp_path / "tagger.safetensors").tag([stereo(made(phone, 0))])
     assert tags.category.sum() == pytest.approx(1, abs=1e-3)

@@ -71,7 +71,7 @@ def test_it_names_real_clips(tagger, clips):
 
 def test_it_names_them_across_a_house(tagger, clips, rng):
     heard = (in_a_house(x["file"], k, rng) for k, x in enumerate(clips))
-    assert scored(tagger, heard, clips) > 0.55
+    assert scored(tagger, heard, clips) > 0.65
 
 
 def taught_from(folder, clips):
@@ -131,4 +131,4 @@ def test_the_guard_starts_for_knocks_alone(data_sets, checkpoint, yamnet, clips,
                 false[confidence] += not knocking
     for x in guards:
         print(f"At {x}: {len(caught[x])} of {3 * len(knocks)} knocks, {false[x]} false starts")
-    assert len(caught[0.6]) >= (12 if near else 4) and false[0.6] <= 4
+    assert len(caught[0.6]) >= 12 and false[0.6] <= 4

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import cycle, islice
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -10,6 +12,7 @@ from avlen_core.agent.perception.yamnet import BANDS
 
 _RANGE = (-6.9, 5.3)
 """What YAMNet's first layer can take."""
+_DILATIONS = (1, 1), (3, 2), (6, 1)
 
 
 class Enhancer(nn.Module):
@@ -18,13 +21,13 @@ class Enhancer(nn.Module):
     That is what lets it serve the classes which it had no clips of.
     """
 
-    def __init__(self, fine: int = 32, coarse: int = 64) -> None:
+    def __init__(self, fine: int = 32, coarse: int = 64, blocks: int = 3) -> None:
         super().__init__()
         self.stem = nn.Conv2d(4, fine, 4, 2, 1)
         self.down = nn.Conv2d(fine, coarse, 4, 2, 1)
         self.blocks = nn.ModuleList(
             nn.Conv2d(coarse, coarse, 3, padding=gaps, dilation=gaps)
-            for gaps in ((1, 1), (3, 2), (6, 1))
+            for gaps in islice(cycle(_DILATIONS), blocks)
         )
         self.context = nn.Linear(2 * coarse, coarse)
         self.up = nn.Conv2d(coarse, 4 * fine, 1)

@@ -70,7 +70,9 @@ class TaggerHearing:
         self._yamnet, self._run = Yamnet(TAGGER.path()), run
         state = load_file(weights)
         coarse, fine = state["enhancer.down.weight"].shape[:2]
-        self._networks = networks = TaggerNetworks(self._yamnet, Enhancer(fine, coarse)).eval()
+        blocks = sum(name.startswith("enhancer.blocks.") for name in state) // 2
+        enhancer = Enhancer(fine, coarse, blocks)
+        self._networks = networks = TaggerNetworks(self._yamnet, enhancer).eval()
         networks.load_state_dict(state)
         self._taught = TaughtSounds(networks.mean.numpy(), networks.whitening.numpy())
         self.sounds = CATEGORY_OF_SOUND | dict.fromkeys(GROUPS, UNKNOWN)

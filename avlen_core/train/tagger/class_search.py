@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 import numpy as np
 import torch
-from tqdm import trange
 
 from avlen_core.agent.perception.tagger_head import TaggerHead
 from avlen_core.agent.perception.yamnet import Yamnet
@@ -14,22 +13,25 @@ from avlen_core.sound_names import CLASSES_OF_SOUND
 from avlen_core.train.tagger.random_sounds import RandomSounds
 from avlen_core.types import SAMPLE_RATE, Array
 
-_CLIPS_OF_A_SOUND = 48
+_TRIES_FOR_A_CLIP_OF_EACH, _FEWEST_CLIPS = 500, 8
 _NEW_SHARE = 0.4
 
 
-def search_clips(yamnet: Yamnet, material: Sequence[Array], tries: int) -> dict[str, list[Array]]:
+def search_clips(
+    yamnet: Yamnet, material: Sequence[Array], tries: int, seed: int = 0
+) -> dict[str, list[Array]]:
     """The clips that score highest as each sound, by hill climbing from many random starts.
 
     A varied clip may replace only the clip that it came from, which keeps a sound's clips unlike
     each other.
     """
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng(seed)
     sounds, names = RandomSounds(material, rng), list(CLASSES_OF_SOUND)
     head = TaggerHead(yamnet)
-    scores = np.zeros((len(names), _CLIPS_OF_A_SOUND))
+    slots = max(tries // _TRIES_FOR_A_CLIP_OF_EACH, _FEWEST_CLIPS)
+    scores = np.zeros((len(names), slots))
     clips: dict[tuple[int, int], Array] = {}
-    for attempt in trange(tries, desc="clips", mininterval=10):
+    for attempt in range(tries):
         if attempt < _NEW_SHARE * tries:
             clip = sounds.new()
             found = _scores(yamnet, head, clip)
@@ -39,7 +41,7 @@ def search_clips(yamnet: Yamnet, material: Sequence[Array], tries: int) -> dict[
             # The sounds that are still poorly imitated get most of the tries.
             wanting = (1.01 - scores) * (scores > 0)
             pick = rng.choice(scores.size, p=wanting.ravel() / wanting.sum())
-            sound, slot = divmod(int(pick), _CLIPS_OF_A_SOUND)
+            sound, slot = divmod(int(pick), slots)
             clip = sounds.varied(clips[sound, slot])
             found = _scores(yamnet, head, clip)
         if found[sound] > scores[sound, slot]:

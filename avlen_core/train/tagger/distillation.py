@@ -10,7 +10,7 @@ import torch
 from ai_edge_litert import schema_py_generated as schema
 from torch import Tensor, nn
 from torch.nn import functional
-from tqdm import trange
+from tqdm import tqdm
 
 from avlen_core.agent.perception.enhancer import Enhancer
 from avlen_core.agent.perception.tagger_head import TaggerHead
@@ -18,8 +18,10 @@ from avlen_core.agent.perception.yamnet import Yamnet, constant
 from avlen_core.train.tagger.examples import Examples
 from avlen_core.types import Array
 
-_BATCH = 16
-_LEARNING_RATE = 3e-3
+_BLOCKS, _BATCH = 6, 16
+_LEARNING_RATE = 2.5e-3
+_SPECTROGRAM_WEIGHT = 2.0
+"""Of the error in the spectrogram itself, which carries over best to other kinds of sound."""
 _BALANCE, _FEW_EXAMPLES = 0.7, 50
 """Short of a full balance, which would repeat the few examples of the rarest sounds."""
 
@@ -90,18 +92,24 @@ def balanced_shares(yamnet: Yamnet, examples: Examples) -> Array:
 def train_enhancer(
     yamnet: Yamnet, student: DifferentiableYamnet, examples: Examples, steps: int, bfloat16: bool
 ) -> Enhancer:
-    """Its only labels are YAMNet's own, so it also learns the classes that have no recordings."""
+    """It needs no labels, so it also learns the classes that have no recordings."""
     torch.manual_seed(0)
-    enhancer, rng = Enhancer(), np.random.default_rng(0)
+    enhancer, rng = Enhancer(blocks=_BLOCKS), np.random.default_rng(0)
     kind = torch.bfloat16 if bfloat16 else torch.float32
-    student = student.to(kind, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    layout: dict[str, Any] = {"memory_format": torch.channels_last}
+    enhancer, student = enhancer.to(**layout), student.to(kind, **layout)
     weights, biases = torch.from_numpy(yamnet.weights), torch.from_numpy(yamnet.biases)
-    optimiser = torch.optim.AdamW(enhancer.parameters(), _LEARNING_RATE, weight_decay=0.05)
+    optimiser = torch.optim.AdamW(
+        enhancer.parameters(), _LEARNING_RATE, weight_decay=0.05, fused=True
+    )
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, _LEARNING_RATE, steps, pct_start=0.1)
     shares, mean = balanced_shares(yamnet, examples), 0.0
-    for step in (progress := trange(steps, desc="enhancer", mininterval=10)):
-        batch = rng.choice(len(shares), _BATCH, p=shares)
-        heard, dry = (torch.from_numpy(x[batch]).float() for x in (examples.heard, examples.dry))
+    progress = tqdm(rng.choice(len(shares), (steps, _BATCH), p=shares), "enhancer", mininterval=10)
+    for step, batch in enumerate(progress):
+        heard, source, dry = (
+            torch.from_numpy(x[batch]).float()
+            for x in (examples.heard, examples.source, examples.dry)
+        )
         with torch.autocast("cpu", torch.bfloat16, bfloat16):
             enhanced = enhancer(heard)
         features = student(enhanced.to(kind))
@@ -111,6 +119,7 @@ def train_enhancer(
             (logits / 1.5).log_softmax(1), (wanted / 1.5).softmax(1), reduction="batchmean"
         )
         loss = classes + (1 - functional.cosine_similarity(features, dry)).mean()
+        loss = loss + _SPECTROGRAM_WEIGHT * functional.l1_loss(enhanced, source)
         optimiser.zero_grad()
         loss.backward()
         nn.utils.clip_grad_norm_(enhancer.parameters(), 1.0)

@@ -27,11 +27,14 @@ _LEAD_IN = SAMPLE_RATE // 2
 _SAMPLES = np.arange(_LEAD_IN + SAMPLE_RATE)
 _PLACES_IN_A_HOUSE = 6
 _NOISES = 100
+_RUNS = 3
 
 
 class Examples(NamedTuple):
     heard: Array
     """(N, FRAMES, BANDS) patches at the robot."""
+    source: Array
+    """The same, at the source."""
     dry: Array
     """(N, FEATURES) that YAMNet gives at the source."""
     sound: Array
@@ -40,6 +43,26 @@ class Examples(NamedTuple):
     """(N,) whether it is still what its name says: alone, and at about its own speed."""
     recorded: Array
     """(N,) whether it is of a recording."""
+
+
+class Pool(NamedTuple):
+    """Clips that a share of the examples is made from."""
+
+    clips: Clips
+    share: float
+    recorded: bool
+
+
+def repeated_clips(clips: Sequence[Array], rng: np.random.Generator) -> list[Array]:
+    """A recording of one short event becomes several of a run of it, at different paces."""
+    synth = Synth(rng)
+
+    def run_of(clip: Array) -> Array:
+        least = max(len(clip) / SAMPLE_RATE / 3, 0.12)
+        group = int(rng.choice([0, 2, 3, 4, 6]))
+        return synth.repeated(lambda: clip, (least, 1.0), synth.draw(0.05, 0.6), group)
+
+    return [run_of(x) if len(x) < SAMPLE_RATE else x for x in clips for _ in range(_RUNS)]
 
 
 def synthesised_clips(variants: range) -> dict[str, list[Array]]:
@@ -77,14 +100,14 @@ class Renderer:
         kinds = [None, *(random_noise(rng) for _ in range(_NOISES))]
         self._noises = [noise_loop(model_head(), kind)[0] for kind in kinds]
 
-    def examples(self, recorded: Clips, synthesised: Clips, found: Clips, count: int) -> Examples:
-        """`found` are the clips of `search_clips`. Only `synthesised` may not be empty."""
+    def examples(self, pools: Sequence[Pool], count: int) -> Examples:
+        """A pool with no clips is passed over."""
         rng, rows = self._rng, []
-        shares = np.array([0.35 * bool(recorded), 0.15, 0.5 * bool(found)])
-        heard, dry = np.empty((count, FRAMES, BANDS), "f2"), np.empty((count, FEATURES), "f2")
+        shares = np.array([pool.share * bool(pool.clips) for pool in pools])
+        heard, sources = np.empty((2, count, FRAMES, BANDS), "f2")
+        dry = np.empty((count, FEATURES), "f2")
         for k in range(count):
-            kind = rng.choice(len(shares), p=shares / shares.sum())
-            real, clips = kind == 0, (recorded, synthesised, found)[kind]
+            clips, _, real = pools[rng.choice(len(shares), p=shares / shares.sum())]
             # Played much faster or slower, a few recorded classes stand in for many.
             changed, mixed, nothing = rng.random(3) < (0.6 if real else 0.15, 0.1, 0.03)
             sound = str(rng.choice(list(clips)))
@@ -94,9 +117,10 @@ class Renderer:
                 piece += self._piece(other, 0.4) * 10 ** rng.uniform(-1, 0)
             source, arrived = self._crossed(piece * (not nothing), 6 if changed else 2)
             heard[k] = self._yamnet.patch(arrived)
-            dry[k] = self._yamnet.features(self._yamnet.patch(source))
+            sources[k] = patch = self._yamnet.patch(source)
+            dry[k] = self._yamnet.features(patch)
             rows.append(("" if nothing else sound, nothing or not (changed or mixed), real))
-        return Examples(heard, dry, *map(np.array, zip(*rows, strict=True)))
+        return Examples(heard, sources, dry, *map(np.array, zip(*rows, strict=True)))
 
     def _house(self, seed: int, index: int, stream: Stream) -> list[Array]:
         """Spectra of the responses at an ear, along an episode's way, without their delay."""
