@@ -211,7 +211,7 @@ class GlobalPlanner:
         return weights
 
     def _move_for_best(self, plan: Plan, targets: SearchTargets) -> Action | None:
-        """The last target competes at its worth of then.
+        """The last target still competes, at the value that it had when it was chosen.
 
         The estimate changes with the robot's heading, often by more than two targets differ. Going
         by the latest one alone, the robot would turn to and fro between them.

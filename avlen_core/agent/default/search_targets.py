@@ -115,7 +115,7 @@ class SearchTargets:
             yield SearchTarget(worth[k], edges[k])
 
     def keep(self, target: SearchTarget, is_frontier: bool) -> KeptTarget:
-        """Its value fades with each step at which only its being kept speaks for it."""
+        """Each call lowers the value, so a target that is only resumed fades away."""
         value = target.worth * float(np.exp(self._paths.costs[target.cell] / _TRAVEL_METRES))
         return KeptTarget(self._costmap.points[target.cell].copy(), _FADING * value, is_frontier)
 

@@ -75,7 +75,7 @@ def published_tower(folder: Path, device: str) -> ImageTower:
 
     @torch.no_grad()
     def run(picture: Array) -> list[Array]:
-        # Scaled on the CPU, the picture would take about as long as a GPU's whole pass.
+        # As bytes, the picture is a quarter as much to copy to a GPU.
         pixels = (torch.from_numpy(picture).to(device) / 255 - mean) / deviation
         grid = model.image_embedder(pixels.permute(2, 0, 1)[None])[0]
         features = grid.flatten(1, 2)
