@@ -14,7 +14,6 @@ from avlen_core.agent.perception.tagger import TaggerNetworks
 from avlen_core.agent.perception.yamnet import Yamnet
 from avlen_core.audio.clip_folders import audio_files, clip_files
 from avlen_core.audio.resampling import read_audio
-from avlen_core.cli import parsing
 from avlen_core.errors import UserError, unknown_name
 from avlen_core.files import check_writable
 from avlen_core.pretrained import TAGGER
@@ -91,10 +90,12 @@ def main() -> None:
     add("--sounds", type=Path, metavar="DIR", help="a folder of clips per sound")
     add("--unlabelled", type=Path, metavar="DIR", help="recordings of any kind, at any depth")
     add("--out", type=Path, default="tagger.safetensors", metavar="FILE")
-    add("--scale", type=parsing.between(1e-6, 10.0), default=1.0, help="multiplies each budget")
-    add("--workers", type=parsing.between(1, 256), default=1, help="processes that make examples")
+    add("--scale", type=float, default=1.0, help="multiplies each budget")
+    add("--workers", type=int, default=1, help="processes that make examples")
     add("--bfloat16", action="store_true", help="faster on hardware that has it")
     arguments = parser.parse_args()
+    if not (0 < arguments.scale < math.inf and arguments.workers > 0):
+        parser.error("--scale and --workers must be positive")
     torch.set_num_threads(1)
     try:
         train_tagger(**vars(arguments))
