@@ -21,6 +21,7 @@ _SAME_WITHIN_DB = 45.0
 _HEAD_AS_SPACING = 0.26
 _FRAME, _LOWEST_HZ, _OPPOSED = 1024, 40.0, -0.45
 _MISFIT = 0.12
+_LONGEST_DELAY = SAMPLE_RATE // 200
 
 
 def certain_wiring_fault(audio: Array) -> str:
@@ -49,7 +50,7 @@ def wiring_fault(audio: Array, spacing: float | None) -> str:
     levels = audio.std(axis=1)
     if (fault := certain_wiring_fault(audio)) or levels.max() < 3 * _STEP_OF_16_BITS:
         return fault
-    if levels.min() < levels.max() * 10 ** (-_DEAD_UNDER_DB["bare" if spacing else "head"] / 20):
+    if _has_dead_channel(audio, "bare" if spacing else "head"):
         return _dead(levels)
     if _difference(audio) < levels.min() * 10 ** (-_SAME_WITHIN_DB / 20):
         return _same(audio, [0, 1])
@@ -62,7 +63,7 @@ def _array_fault(audio: Array, places: Array) -> str:
     levels = audio.std(axis=1)
     if levels.max() < 3 * _STEP_OF_16_BITS:
         return certain_wiring_fault(audio)
-    if levels.min() < levels.max() * 10 ** (-_DEAD_UNDER_DB["bare"] / 20):
+    if _has_dead_channel(audio, "bare"):
         return _dead(levels)
     pairs = [list(pair) for pair in combinations(range(len(audio)), 2)]
     gaps = [float(np.linalg.norm(np.subtract(*places[pair]))) for pair in pairs]
@@ -83,6 +84,13 @@ def _array_fault(audio: Array, places: Array) -> str:
     if misfit:
         return "its delays fit no direction: are the microphones' positions and order right?"
     return ""
+
+
+def _has_dead_channel(audio: Array, ears: str) -> bool:
+    """A clap at either end of the recording may have reached only one microphone within it."""
+    edge = min(_LONGEST_DELAY, audio.shape[1] // 4)
+    loudest = audio[:, edge : audio.shape[1] - edge].std(axis=1).max()
+    return bool(audio.std(axis=1).min() < loudest * 10 ** (-_DEAD_UNDER_DB[ears] / 20))
 
 
 def _dead(levels: Array) -> str:

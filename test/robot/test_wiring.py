@@ -61,3 +61,10 @@ def test_listen_refuses_each_faulty_file_and_locates_the_others(pair, tmp_path, 
     [located], [mono, dead] = printed.out.splitlines(), printed.err.splitlines()
     assert "good.wav" in located and "to the right" in located
     assert "mono.mp3: both channels are identical" in mono and "right channel is dead" in dead
+
+
+@pytest.mark.parametrize("direction", [1, -1])
+def test_a_clap_that_the_second_cuts_off_is_no_dead_channel(rng, direction):
+    audio = 3e-4 * rng.standard_normal((2, 16_000), "f4")
+    audio[1, -9:] += 0.2 * rng.standard_normal(9, "f4")
+    assert not wiring_fault(audio[:, ::direction], 0.2)
