@@ -240,16 +240,18 @@ class Agent:
     @staticmethod
     @torch.no_grad()
     def act_together(
-        agents: Sequence[Agent], observations: Sequence[Observation]
+        agents: Sequence[Agent], observations: Sequence[Observation], beliefs: bool = True
     ) -> list[Move | Question]:
         """`act` for shallow copies of one agent, each `reset` to a search of its own.
 
         Each stage runs for all of them while its weights and code are in the CPU's cache.
+        Without `beliefs` the actions are the same, but a `Move` may have an earlier step's belief.
+        That saves running πg while the robot follows an answer.
         """
         pairs = list(zip(agents, observations, strict=True))
         if moved := [(agent, seen) for agent, seen in pairs if agent._hierarchy.held is None]:
             Agent._perceive(*zip(*moved, strict=True))
-        searches = [agent._search for agent in agents if agent._hierarchy.begin_step()]
+        searches = [agent._search for agent in agents if agent._hierarchy.begin_step(beliefs)]
         outputs = agents[0].model.run_policy(searches) if searches else []
         output_of, decisions = dict(zip(searches, outputs, strict=True)), []
         for agent, seen in pairs:

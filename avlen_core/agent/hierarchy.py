@@ -60,17 +60,25 @@ class Hierarchy:
         # Separate streams: with one seed, πg acts alike under every trigger until the first query.
         self._rng, self._trigger_rng = np.random.default_rng(seed).spawn(2)
         self._fixed_trigger = trigger(search.budget, self._trigger_rng) if trigger else None
-        self._wants_to_ask = False
+        self._wants_to_ask, self._beliefs = False, True
         self._answered: Action | None = None
         self.held: Move | None = None
         """πg's move, while a question is open."""
         self.last = Move(Action.FORWARD, Option.AUDIO_GOAL, Belief.empty())
 
-    def begin_step(self) -> bool:
-        """Take the next move of any answer. Returns whether `end_step` needs πg's output."""
-        held, conversation = self.held, self._conversation
+    def begin_step(self, beliefs: bool = True) -> bool:
+        """Take the next move of any answer. Returns whether `end_step` needs πg's output.
+
+        Without `beliefs`, the step's `Move` may have an earlier belief.
+        """
+        held, conversation, self._beliefs = self.held, self._conversation, beliefs
         conversation.inquiry = None
         self._answered = conversation.next_action(held is not None and held.action == Action.STOP)
+        if not beliefs and held is None and self._answered not in (None, Action.STOP):
+            # πg has no say in this move. Its draw is still spent, so that later ones are the same.
+            self._model.draw(np.zeros(len(Action)), self._rng)
+            self.held = self.last
+            return False
         return held is None or conversation.shifted
 
     def end_step(
@@ -85,7 +93,8 @@ class Hierarchy:
         model, search, conversation = self._model, self._search, self._conversation
         held, self.held, answered = self.held, None, self._answered
         if output:
-            belief = model.belief(search, output, odometry)
+            needed = self._beliefs or self._fixed_trigger
+            belief = model.belief(search, output, odometry) if needed else self.last.belief
             action = model.draw(output.logits, self._rng)
             if answered is None:
                 action = self._steered(action, dialogue, planner)
@@ -98,7 +107,8 @@ class Hierarchy:
                 if deferred:
                     return None
                 search.spend_query()
-                self.held, conversation.inquiry = held, asked
+                belief = belief if needed else model.belief(search, output, odometry)
+                self.held, conversation.inquiry = held._replace(belief=belief), asked
                 words = conversation.dialogue.wording(belief, asked) if dialogue else ""
                 return Question(words or belief.question, belief)
         assert held

@@ -9,7 +9,7 @@ import numpy as np
 from avlen_core.agent.language.landmarks import sightings
 from avlen_core.agent.language.speaker import Speaker, speaker_inputs
 from avlen_core.agent.perception.segmenter import Segmenter
-from avlen_core.agent.perception.sight import View
+from avlen_core.agent.perception.sight import SightModel, View
 from avlen_core.categories import LABELS, LANDMARKS
 from avlen_core.types import Action, Array, Route
 
@@ -47,12 +47,18 @@ class SpeakerNetworks(Protocol):
     speaker: Speaker
 
 
-def describe(route: Route, model: SpeakerNetworks, labels: Sequence[Array] = ()) -> str:
+def describe(
+    route: Route,
+    model: SpeakerNetworks,
+    labels: Sequence[Array] = (),
+    sight: SightModel | None = None,
+) -> str:
     """The speaker's instruction. The route seeds its wording, so one route gives one sentence.
 
     Given each frame's true `labels`, it names only things that it sees and that are there.
+    A `sight` takes the place of the model's segmenter.
     """
-    views = model.segmenter.look(route.frames, [route.camera] * len(route.frames))
+    views = (sight or model.segmenter).look(route.frames, [route.camera] * len(route.frames))
     if labels:
         views = [_confirmed(*pair) for pair in zip(views, labels, strict=True)]
     inputs = speaker_inputs(route.actions, [sightings(view) for view in views])

@@ -43,7 +43,7 @@ def as_they_end(trials: Trials, episodes: Iterator[int], size: int = BATCH) -> I
                 assert isinstance(pace, Steps)
                 waiting[running] = pace.observation
         agents = [running.agent for running in waiting]
-        decisions = Agent.act_together(agents, list(waiting.values()))
+        decisions = Agent.act_together(agents, list(waiting.values()), beliefs=False)
         due = list(zip(waiting, decisions, strict=True))
 
 

@@ -3,8 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
+import torch
+
+from avlen_core.agent import Agent
+from avlen_core.agent.language.speaker_oracle import SpeakerOracle
+from avlen_core.agent.oracle import Oracle
+from avlen_core.agent.perception.segmenter import Segmenter, SegmenterSight
 from avlen_core.agent.perception.sight import SightModel, View
+from avlen_core.agent.policy import Policy
 from avlen_core.types import Camera, Frame
 
 _KEPT = 400
@@ -28,3 +36,17 @@ class CachedSight:
         if len(self._views) > _KEPT:
             del self._views[next(iter(self._views))]
         return view
+
+
+def cache_sight(policy: Policy, oracle: Oracle | None) -> None:
+    """Cache an agent's segmenter. It soon sees what the oracle saw, so an equal one shares that."""
+    senses = policy.perception if isinstance(policy, Agent) else None
+    if isinstance(policy, Agent) and senses and type(senses.sight) is SegmenterSight:
+        policy.perception = replace(senses, sight=CachedSight(senses.sight))
+        if type(oracle) is SpeakerOracle and _equal(oracle.segmenter, policy.model.segmenter):
+            oracle.sight = policy.perception.sight
+
+
+def _equal(one: Segmenter, other: Segmenter) -> bool:
+    pairs = zip(one.state_dict().values(), other.state_dict().values(), strict=True)
+    return all(torch.equal(*pair) for pair in pairs)

@@ -15,11 +15,10 @@ from avlen_core.agent.dialogue.questions import ASKINGS, Inquiry
 from avlen_core.agent.language.speaker_oracle import SpeakerOracle
 from avlen_core.agent.mapping.known_map import KnownMap
 from avlen_core.agent.oracle import Answer, GroundTruth, Oracle
-from avlen_core.agent.perception.segmenter import SegmenterSight
 from avlen_core.agent.policy import Policy
 from avlen_core.agent.senses import SenseChoice
 from avlen_core.errors import UserError
-from avlen_core.evaluation.cached_sight import CachedSight
+from avlen_core.evaluation.cached_sight import cache_sight
 from avlen_core.evaluation.continuous import ContinuousEnvironment, Played
 from avlen_core.evaluation.label_controls import LABEL_CONTROLS, SpoiltSight
 from avlen_core.evaluation.metrics import Finding, Record
@@ -84,12 +83,6 @@ def _equip(policy: Policy, name: str, settings: Settings) -> Settings:
     return replace(settings, sight=senses.sight, hearing=senses.hearing)
 
 
-def _cache_sight(policy: Policy) -> None:
-    senses = policy.perception if isinstance(policy, Agent) else None
-    if isinstance(policy, Agent) and senses and type(senses.sight) is SegmenterSight:
-        policy.perception = replace(senses, sight=CachedSight(senses.sight))
-
-
 def _spoil_sight(policy: Policy, control: str) -> SpoiltSight:
     if not isinstance(policy, Agent) or policy.perception is None:
         raise UserError(f"the control {control} needs an agent whose sight names things")
@@ -115,14 +108,14 @@ class Trials:
         self.settings = _equip(self.agent, name_of(choice), settings)
         """They name the senses that really run."""
         self._labelled = options.real_pictures
-        if choice == POLICY.default and not settings.motion.continuous:
-            _cache_sight(self.agent)
-        self._spoilt: SpoiltSight | None = None
-        if settings.control in LABEL_CONTROLS:
-            self._spoilt = _spoil_sight(self.agent, str(settings.control))
         self._oracle: Oracle = TrueActionsOracle()
         if settings.feedback in ("language", "dialogue"):
             self._oracle = ORACLE.build(settings.oracle, settings.checkpoint)
+        if choice == POLICY.default and not settings.motion.continuous:
+            cache_sight(self.agent, self._oracle if self.built_in else None)
+        self._spoilt: SpoiltSight | None = None
+        if settings.control in LABEL_CONTROLS:
+            self._spoilt = _spoil_sight(self.agent, str(settings.control))
 
     @property
     def built_in(self) -> bool:

@@ -27,7 +27,7 @@ def asker_features(moment: TriggerInput, goal: Array, distances: Array, hearing:
     within = (distances < _REACHES[:, None]) @ goal
     since = moment.steps_since_query
     others = [
-        special.entr(goal).sum() / 3 - 1,
+        -goal @ np.log(goal + 1e-30) / 3 - 1,
         goal.max(),
         math.log1p(min(float(goal @ distances), 50)) - 1.5,
         special.logit(min(max(within[0], 0.01), 0.99)) / 3,

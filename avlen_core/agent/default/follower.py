@@ -156,7 +156,7 @@ def sure_moves(follower: Follower, words: Tensor, least_chance: float) -> list[A
 class LanguageOption:
     """πl carrying out one instruction, given as the text encoder's (tokens, width) features."""
 
-    @torch.no_grad()
+    @torch.inference_mode()
     def __init__(
         self, follower: Follower, words: Tensor, memory: MapMemory, names: OpenNames | None = None
     ) -> None:
@@ -166,7 +166,7 @@ class LanguageOption:
         self._last: Action | None = None
         self.refusal = ""
 
-    @torch.no_grad()
+    @torch.inference_mode()
     def next_action(self) -> Action | None:
         reply, meant, unseen, reading = self._step()
         if self._last is None and unseen:

@@ -189,17 +189,17 @@ def _lookahead_features(goal: Tensor, departures: Tensor) -> Tensor:
     """How much of the belief lies soon after each first step, and how much is right here."""
     elsewhere = goal.clone()
     elsewhere[:, _CENTRE] = -30
-    parts = []
-    for power, discount in _LOOKAHEADS:
-        # The floor keeps exp() away from denormal numbers, which are slow.
-        terms = torch.add(power * elsewhere[:, None], departures, alpha=-discount).clamp_(min=-60)
-        # No term is above 0, so the sum needs none of the passes that `logsumexp` adds.
-        worth = terms.exp_().sum(2).log()
-        best = worth.amax(1, keepdim=True)
-        parts += [2 * ((worth - best) / (2 * discount)).exp(), best / (4 * power)]
+    power, discount = goal.new_tensor(_LOOKAHEADS).T[..., None]
+    terms = (power * elsewhere[:, None])[:, :, None] - discount[..., None] * departures[:, None]
+    # The floor keeps exp() away from denormal numbers, which are slow.
+    # No term is above 0, so the sum needs none of the passes that `logsumexp` adds.
+    worth = terms.clamp_(min=-60).exp_().sum(3).log()
+    best = worth.amax(2, keepdim=True)
+    ahead = torch.cat([2 * ((worth - best) / (2 * discount)).exp(), best / (4 * power)], 2)
     nearby = goal.unflatten(1, (SIDE, SIDE))[:, _CROP, _CROP].flatten(1)
     peak = goal.amax(1, keepdim=True)
-    parts += [
+    parts = [
+        ahead.flatten(1),
         4 * nearby.exp(),
         nearby.clamp(min=-9) / 3 + 2,
         peak / 2,

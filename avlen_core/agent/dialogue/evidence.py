@@ -70,6 +70,7 @@ class AnswerEvidence:
     def __init__(self) -> None:
         self._answers: dict[int, _Answer] = {}
         self._count = 0
+        self._reliabilities: dict[tuple[int, bool], float] = {}
         self.of_speaker = False
 
     def add(
@@ -81,6 +82,7 @@ class AnswerEvidence:
     ) -> int:
         """Returns its number. `forgone` is where πg would have stopped, but for this answer."""
         self._count += 1
+        self._reliabilities = {}
         self._answers[self._count] = _Answer(ratio, certainty, claim, forgone)
         self._answers.pop(self._count - _KEPT, None)
         return self._count
@@ -102,6 +104,11 @@ class AnswerEvidence:
 
     def reliability(self, without: int = 0) -> float:
         """The probability that an answer is true, by the other answers alone."""
+        if (key := (without, self.of_speaker)) not in self._reliabilities:
+            self._reliabilities[key] = self._reliability(without)
+        return self._reliabilities[key]
+
+    def _reliability(self, without: int) -> float:
         chances = (_OF_SPEAKER if self.of_speaker else _OF_PERSON).copy()
         for number, (ratio, certainty, *_) in self._answers.items():
             if number != without:

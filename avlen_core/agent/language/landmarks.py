@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from avlen_core.agent.mapping.ego_grid import RADIUS, SIDE, EgoGrid
+from avlen_core.agent.mapping.ego_grid import RADIUS, EgoGrid
 from avlen_core.agent.mapping.map_kernels import LAST_SEEN
 from avlen_core.agent.perception.sight import View
 from avlen_core.categories import LANDMARKS
+from avlen_core.kernels import njit
 from avlen_core.types import Action, Array
 
 ANCHOR_FEATURES = 12
@@ -22,6 +24,8 @@ SIDES = (Action.LEFT, Action.RIGHT)
 _EXTENT = 1.3
 _SURE, _POSSIBLE = 0.3, 0.12
 _CROP = slice(RADIUS - 3, RADIUS + 3)
+_Choice = dict[int, tuple[Array, bool]]
+"""By label: rows of the map's things, and whether they are in view."""
 
 
 def pointer_to(category: str, side: Action | None = None) -> int:
@@ -50,8 +54,9 @@ def sightings(view: View) -> tuple[Array, Array]:
     and (SECTORS,) how open each part of the view is, from left to right.
     """
     forward, left = view.picture.points[:2, ::2, ::2].reshape(2, -1)
-    best = view.labels.argmax(axis=2).ravel()
-    confidence = np.where(forward > 0, view.labels.max(axis=2).ravel(), 0)
+    labels = view.labels.reshape(len(forward), -1)
+    best = labels.argmax(axis=1)
+    confidence = np.where(forward > 0, labels[np.arange(len(best)), best], 0)
     features = np.zeros((len(LANDMARKS), SIGHTING_FEATURES), "f4")
     for label in np.unique(best[(best < len(LANDMARKS)) & (confidence > 0.5)]):
         pixels = np.flatnonzero((best == label) & (confidence > 0.5))
@@ -96,14 +101,10 @@ class Anchors:
     def follower_inputs(self, ego_grid: EgoGrid, last_action: Action | None) -> dict[str, Array]:
         if last_action in SIDES:
             self._latest = _choose(ego_grid, self._borrowed, named=self._named)
-        known: dict[tuple[bytes, bool], Array] = {}
-        first, latest, *beside = (
-            _describe(chosen, ego_grid, known)
-            for chosen in (self._first, self._latest, *self._beside)
-        )
+        first, latest, *beside = _features([self._first, self._latest, *self._beside], ego_grid)
         pairs = [(first, latest), *((x, np.where(x[:, :1] > 0, x, latest)) for x in beside)]
         return {
-            "anchors": np.block([list(pair) for pair in pairs]),
+            "anchors": np.concatenate([np.concatenate(pair, axis=1) for pair in pairs]),
             "surroundings": ego_grid.closed[:, _CROP, _CROP].ravel(),
         }
 
@@ -113,14 +114,14 @@ def _choose(
     borrowed: Mapping[int, Array],
     side: Action | None = None,
     named: int | None = None,
-) -> dict[int, tuple[Array, bool]]:
-    """By label: rows of the map's things, and whether they are in view."""
+) -> _Choice:
     scores, things = ego_grid.map.thing_scores(), ego_grid.map.things
     for label, lent in borrowed.items():
         scores[lent[: len(scores)] > 0] = 0
         scores[:, label] = lent[: len(scores)]
     forward, left = ego_grid.pose.to_local(*things.centres.T)
-    best, confidence = scores.argmax(axis=1), scores.max(axis=1, initial=0)
+    best = scores.argmax(axis=1)
+    confidence = scores[np.arange(len(best)), best]
     if side:
         confidence = np.where(lies_to(side, forward, left), confidence, 0)
     in_view = things.rows[:, LAST_SEEN] == ego_grid.map.views
@@ -138,34 +139,44 @@ def _choose(
     return chosen
 
 
-def _describe(
-    chosen: dict[int, tuple[Array, bool]], ego_grid: EgoGrid, known: dict[tuple[bytes, bool], Array]
-) -> Array:
-    """(landmarks, ANCHOR_FEATURES): certainty, position, and the first step of the way there.
+def _features(choices: Sequence[_Choice], ego_grid: EgoGrid) -> Array:
+    """(choices, landmarks, ANCHOR_FEATURES), which are 0 where nothing is chosen."""
+    features = np.zeros((len(choices), len(LANDMARKS), ANCHOR_FEATURES), "f4")
+    if every := [rows for chosen in choices for rows, _ in chosen.values()]:
+        distinct = np.unique(np.concatenate(every))
+        which, places, gaps = ego_grid.places_near(distinct)
+        points = np.stack(ego_grid.pose.to_local(*ego_grid.map.things.centres.T))
+        near, departures = (distinct[which], places, gaps), ego_grid.departures.reshape(4, -1)
+        for k, chosen in enumerate(choices):
+            for label, (rows, visible) in chosen.items():
+                features[k, label] = _describe(rows, visible, points, near, departures)
+    return features
 
-    `known` keeps the rows that are worked out, as most anchors are the same thing.
+
+@njit()
+def _describe(
+    rows: Array, visible: bool, points: Array, near: tuple[Array, Array, Array], departures: Array
+) -> Array:
+    """(ANCHOR_FEATURES,): certainty, position, and the first step of the way to a thing's `rows`.
+
+    `points` is (2, all rows) in the robot's frame. `near` is rows, places and the gaps between.
     """
-    features = np.zeros((len(LANDMARKS), ANCHOR_FEATURES), "f4")
-    forward, left = ego_grid.pose.to_local(*ego_grid.map.things.centres.T)
-    departures = ego_grid.departures.reshape(4, -1)
-    for label, (rows, visible) in chosen.items():
-        if (key := (rows.tobytes(), visible)) in known:
-            features[label] = known[key]
-            continue
-        x, y = ((v[rows].min() + v[rows].max()) / 2 for v in (forward, left))
-        _, places, gaps = ego_grid.places_near(rows)
-        within = places[gaps <= 1.0] if (gaps <= 1.0).any() else places
-        costs = departures[:, within].min(axis=1, initial=40)
-        features[label] = (
-            np.tanh(len(rows) / 3),
-            visible,
-            min(max(x / 3, -3), 3),
-            min(max(y / 3, -3), 3),
-            np.tanh(x),
-            np.tanh(1.5 * y),
-            RADIUS * SIDE + RADIUS in within,
-            min(costs.min(), 12) / 4,
-            *np.exp(costs.min() - costs),
-        )
-        known[key] = features[label]
+    mine = np.zeros(points.shape[1], np.bool_)
+    mine[rows] = True
+    pairs = np.flatnonzero(mine[near[0]])
+    close = pairs[near[2][pairs] <= 1]
+    costs, here = np.full(4, 40, np.float32), False
+    for place in near[1][close if len(close) else pairs]:
+        here |= place == departures.shape[1] // 2
+        for way in range(4):
+            costs[way] = min(costs[way], departures[way, place])
+    forward, left = points[0][rows], points[1][rows]
+    x, y = (forward.min() + forward.max()) / 2, (left.min() + left.max()) / 2
+    features = np.empty(ANCHOR_FEATURES, np.float32)
+    features[0], features[1] = math.tanh(len(rows) / 3), visible
+    features[2], features[3] = min(max(x / 3, -3), 3), min(max(y / 3, -3), 3)
+    features[4], features[5] = math.tanh(x), math.tanh(1.5 * y)
+    features[6], features[7] = here, min(costs.min(), 12) / 4
+    for way in range(4):
+        features[8 + way] = math.exp(costs.min() - costs[way])
     return features

@@ -79,7 +79,7 @@ class Speaker(nn.Module):
         context = self.attention(states, items, items, ignored, need_weights=False)[0]
         return self.word(torch.cat([states, context], 2))
 
-    @torch.no_grad()
+    @torch.inference_mode()
     def say(self, inputs: dict[str, Array], rng: np.random.Generator) -> str:
         """Sample a sentence for one route's `speaker_inputs`, passing over unlikely words."""
         items, ignored = self.encode(**batch_for(self, [inputs]))

@@ -9,9 +9,12 @@ import torch
 
 from avlen_core.agent.agent import Question
 from avlen_core.agent.checkpoint import SHIPPED, Checkpoint
+from avlen_core.agent.inference.runtime import run_tuned
 from avlen_core.agent.model import SPEAKER_NETWORKS
 from avlen_core.agent.narration import describe
 from avlen_core.agent.oracle import Answer, GroundTruth
+from avlen_core.agent.perception.segmenter import SegmenterSight
+from avlen_core.agent.perception.sight import SightModel
 
 __all__ = ["SpeakerOracle"]
 
@@ -39,6 +42,7 @@ class SpeakerOracle:
     def __init__(self, checkpoint: Path | None = None, device: torch.device | None = None) -> None:
         model = load_oracle_checkpoint(checkpoint).model
         self.segmenter, self.speaker = model.segmenter.to(device), model.speaker.to(device)
+        self.sight: SightModel = SegmenterSight(self, run_tuned)
 
     def answer(self, question: Question, truth: GroundTruth) -> Answer:
-        return Answer(describe(truth.route, self, truth.labels))
+        return Answer(describe(truth.route, self, truth.labels, self.sight))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from avlen_core.agent.mapping.ego_grid import FORWARD, LEFT, SIDE, EgoGrid, scaled_distances
+from avlen_core.agent.mapping.ego_grid import FORWARD, LEFT, RADIUS, SIDE, EgoGrid, scaled_distances
 from avlen_core.agent.perception.hearing import SoundEstimate
 from avlen_core.agent.perception.sound_localiser import BEARINGS, PATH_LENGTHS, RANGES
 from avlen_core.categories import CATEGORIES, UNKNOWN
@@ -67,7 +67,8 @@ class SoundEvidence:
         self._records: deque[_Record] = deque(maxlen=_KEPT)
         self._likelihoods = np.zeros((_KEPT, *_BEARING.shape, 2), "f4")
         """A ring of log-likelihoods of the source, and of the way to it, at 1 m around `_poses`."""
-        self._poses = np.zeros((_KEPT, 3))
+        self._poses, self._odds_in_reach = np.zeros((_KEPT, 3)), np.zeros(_KEPT)
+        self._fit_of_lengths = np.zeros(len(PATH_LENGTHS))
         self._category_sum = np.zeros(len(CATEGORIES))
         self.seconds_heard = 0
         self.seconds_silent = 0
@@ -90,8 +91,11 @@ class SoundEvidence:
         density = np.log(heard.location / _BIN_AREAS + 1e-7)
         way = np.log(heard.arrival / heard.arrival.max() + 0.02)
         _project_to_floor(self._likelihoods[slot], density, way, _BEARING, _RANGE)
-        self._poses[slot] = pose
+        self._poses[slot], chance = pose, float(heard.path_length[0])
+        self._odds_in_reach[slot] = math.log((chance + 0.01) / (1.01 - chance)) / 2 + 0.5
         self._records.append(_Record(pose, heard.path_length))
+        density = sum(x.path_length for x in list(self._records)[-_PATH_SECONDS:]) / PATH_BIN_WIDTHS
+        self._fit_of_lengths = 1 + np.log(density / density.max() + 1e-3) / 3
         return True
 
     def is_audible(self, heard: SoundEstimate) -> bool:
@@ -128,12 +132,8 @@ class SoundEvidence:
 
     def heard_in_reach(self, ego_grid: EgoGrid) -> Array:
         """(SIDE, SIDE) scaled log-odds that the source was in reach, where the robot listened."""
-        sums, counts = np.zeros((2, SIDE, SIDE), "f4")
-        for pose, path_length in self._records:
-            place, chance = ego_grid.place(pose.x, pose.y), float(path_length[0])
-            sums[place] += math.log((chance + 0.01) / (1.01 - chance)) / 2 + 0.5
-            counts[place] += 1
-        return sums / np.maximum(counts, 1) ** 0.7
+        odds, pose = self._odds_in_reach[: len(self._records)], np.array(ego_grid.pose, float)
+        return _sums_at_places(self._poses, odds, pose, RADIUS)
 
     def fit_of_paths(self, grid: EgoGrid, points: Array) -> tuple[Array, Array]:
         """How well the map's path to each of (N, 2) points fits what was heard, on average.
@@ -171,14 +171,13 @@ class SoundEvidence:
             ego_grid.distances_from(record.pose.x, record.pose.y)
             for record in (records[-1], records[-1 - _APPROACH_SECONDS :][0])
         )
-        density = sum(x.path_length for x in records[-_PATH_SECONDS:]) / PATH_BIN_WIDTHS
-        agreement = np.interp(from_last, PATH_LENGTHS, np.log(density / density.max() + 1e-3))
+        agreement = _interpolated(from_last.ravel(), PATH_LENGTHS, self._fit_of_lengths)
         return SoundPlanes(
             source_slow,
             source_fast,
             arrival_slow,
             arrival_fast,
-            path_agreement=1 + agreement / 3,
+            path_agreement=agreement.reshape(SIDE, SIDE),
             walk_from_last_heard=scaled_distances(from_last),
             approach=(from_earlier - from_last).clip(-10, 10) / 5,
         )
@@ -213,9 +212,11 @@ def _fading_sums(
     likelihoods: Array, poses: Array, heard: int, pose: Array, ahead: Array, aside: Array
 ) -> Array:
     """(4, places) at offsets from `pose`: each kind of likelihood, with each rate of fading."""
-    sums, count = np.zeros((4, len(ahead)), np.float32), min(heard, _KEPT)
+    sums, count = np.zeros((2, 2 * len(ahead)), np.float32), min(heard, _KEPT)
     totals = (1 - _FADING**count) / (1 - _FADING)
-    pixels = np.empty(len(ahead), np.int32)
+    # Both kinds of likelihood are fetched as one number, and summed in SIMD.
+    pixels, pairs = np.empty(len(ahead), np.int32), np.empty(len(ahead), np.int64)
+    stored, fetched = likelihoods.reshape(_KEPT, -1).view(np.int64), pairs.view(np.float32)
     for age in range(count - 1, -1, -1):
         slot = (heard - 1 - age) % _KEPT
         dx, dy, yaw = pose[0] - poses[slot, 0], pose[1] - poses[slot, 1], poses[slot, 2]
@@ -226,14 +227,48 @@ def _fading_sums(
             a = np.int32(min(max(x, -_REACH), _REACH) + _REACH + 0.5)
             b = np.int32(min(max(y, -_REACH), _REACH) + _REACH + 0.5)
             pixels[k] = a * np.int32(2 * _REACH + 1) + b
-        slow, fast = (_FADING**age / totals).astype(np.float32)
-        likelihood = likelihoods[slot].reshape(-1, 2)
         for k in range(len(ahead)):
-            source, way = likelihood[np.uint32(pixels[k]), 0], likelihood[np.uint32(pixels[k]), 1]
-            sums[0, k] += slow * source
-            sums[1, k] += fast * source
-            sums[2, k] += slow * way
-            sums[3, k] += fast * way
-    for plane in sums:
-        plane[:] = np.float32(1) + (plane - plane.max()) / np.float32(3)
-    return sums
+            pairs[k] = stored[slot, np.uint32(pixels[k])]
+        for rate in range(2):
+            weight = np.float32(_FADING[rate] ** age / totals[rate])
+            for k in range(len(fetched)):
+                sums[rate, k] += weight * fetched[k]
+    planes = np.empty((4, len(ahead)), np.float32)
+    for plane in range(4):
+        kind, rate = divmod(plane, 2)
+        peak = sums[rate, kind]
+        for k in range(len(ahead)):
+            planes[plane, k] = sums[rate, np.uint32(2 * k + kind)]
+            if planes[plane, k] > peak:
+                peak = planes[plane, k]
+        for k in range(len(ahead)):
+            planes[plane, k] = np.float32(1) + (planes[plane, k] - peak) / np.float32(3)
+    return planes
+
+
+@njit(fastmath=True, error_model="numpy")
+def _interpolated(points: Array, knots: Array, values: Array) -> Array:
+    """`np.interp` for (N,) float32 points and a few knots, as a sum of ramps that runs in SIMD."""
+    found = np.full(len(points), values[0], np.float32)
+    for n in range(len(knots) - 1):
+        start, width = np.float32(knots[n]), np.float32(knots[n + 1] - knots[n])
+        slope = np.float32((values[n + 1] - values[n]) / width)
+        for k in range(len(points)):
+            found[k] += slope * min(max(points[k] - start, np.float32(0)), width)
+    return found
+
+
+@njit()
+def _sums_at_places(poses: Array, values: Array, pose: Array, radius: int) -> Array:
+    """Sums of `values` at the places of (N, 3) `poses`, where n of them count as n ** 0.3."""
+    side, cos, sin = 2 * radius + 1, math.cos(pose[2]), math.sin(pose[2])
+    places = np.empty(len(values), np.int64)
+    for k in range(len(values)):
+        dx, dy = poses[k, 0] - pose[0], poses[k, 1] - pose[1]
+        i = min(max(round(cos * dx + sin * dy), -radius), radius) + radius
+        j = min(max(round(cos * dy - sin * dx), -radius), radius) + radius
+        places[k] = i * side + j
+    plane = np.zeros(side * side, np.float32)
+    for k in range(len(values)):
+        plane[places[k]] += values[k] / (places == places[k]).sum() ** 0.7
+    return plane.reshape(side, side)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Protocol
 
 import numpy as np
 import torch
@@ -15,9 +15,6 @@ from avlen_core.agent.perception.sight import SIZE, Picture, View, sample_pictur
 from avlen_core.categories import LABELS
 from avlen_core.kernels import njit
 from avlen_core.types import Array, Camera, Frame
-
-if TYPE_CHECKING:
-    from avlen_core.agent.model import Model
 
 
 def picture_planes(pictures: Sequence[Picture]) -> Array:
@@ -107,10 +104,14 @@ class Segmenter(nn.Module):
         return [View(*pair) for pair in zip(pictures, labels, strict=True)]
 
 
+class _HasSegmenter(Protocol):
+    segmenter: Segmenter
+
+
 class SegmenterSight:
     """The sight `segmenter`: the checkpoint's own network."""
 
-    def __init__(self, model: Model[Any], run: Runner) -> None:
+    def __init__(self, model: _HasSegmenter, run: Runner) -> None:
         self._model, self._run = model, run
 
     def look(self, frames: Sequence[Frame], cameras: Sequence[Camera]) -> list[View]:

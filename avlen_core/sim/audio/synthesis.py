@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import reduce
 
 import numpy as np
 from scipy import fft
@@ -54,8 +55,8 @@ class Synth:
         """A harmonic sound that follows the `pitch` contour."""
         phase = (2 * np.pi * (np.cumsum(pitch) / SAMPLE_RATE % 1)).astype("f4")
         count = max(1, min(harmonics, int(7600 / pitch.max())))
-        partials = [self.draw(0.5, 1) * np.sin(k * phase) / k**slope for k in range(1, count + 1)]
-        return normalised(np.sum(partials, axis=0))
+        partials = (self.draw(0.5, 1) * np.sin(k * phase) / k**slope for k in range(1, count + 1))
+        return normalised(reduce(np.add, partials))
 
     def hum(self, pitch: Range, harmonics: int, slope: float = 1.0, drift: float = 0.003) -> Array:
         return self.tone(self.draw(*pitch) * self.wander(2, drift), harmonics, slope)

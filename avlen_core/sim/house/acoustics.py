@@ -18,9 +18,8 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_matrix, diags
+from scipy.sparse import csr_matrix
 from scipy.sparse.csgraph import dijkstra
-from scipy.sparse.linalg import spsolve
 
 from avlen_core.sim.audio import propagation
 from avlen_core.sim.house.floorplan import DOOR_HEIGHT, Floorplan
@@ -57,11 +56,12 @@ class HouseAcoustics:
         ]
         self._middles = np.array([door.point() for door, _ in passages]).reshape(-1, 2)
         areas = (self._gaps[:, 3] - self._gaps[:, 2]) * DOOR_HEIGHT
-        self._openings = csr_matrix((areas, self._joins.T), (len(plan.rooms),) * 2)
+        self._openings = np.zeros((len(plan.rooms),) * 2)
+        np.add.at(self._openings, tuple(self._joins.T), areas)
         sides = self._bounds[:, 2:] - self._bounds[:, :2]
         floor = sides.prod(axis=1)
         surface = 2 * floor + 2 * sides.sum(axis=1) * plan.ceiling
-        self._losses = surface[:, None] * absorption + np.asarray(self._openings.sum(axis=1))
+        self._losses = surface[:, None] * absorption + self._openings.sum(axis=1, keepdims=True)
         self._decay = SPEED_OF_SOUND * self._losses / (4 * floor * plan.ceiling)[:, None]
         self._field = cache(self._solve_field)
 
@@ -120,13 +120,10 @@ class HouseAcoustics:
 
     def _solve_field(self, source: Point) -> _Field:
         room = self._room_at(*source[:2])
-        energy = np.empty_like(self._losses)
-        for band in (0, 1):
-            power = np.zeros(len(energy))
-            power[room] = 16 * math.pi * (1 - self._absorption[room, band])
-            energy[:, band] = spsolve(
-                diags(self._losses[:, band], format="csr") - self._openings, power
-            )
+        power = np.zeros_like(self._losses)
+        power[room] = 16 * math.pi * (1 - self._absorption[room])
+        balances = [np.diag(losses) - self._openings for losses in self._losses.T]
+        energy = np.stack(list(map(np.linalg.solve, balances, power.T)), axis=1)
         count, leaves = len(self._joins), self._joins[:, 0].tolist()
         # The source is one more node, after the passages.
         steps = [(count, passage) for passage in range(count) if leaves[passage] == room]

@@ -17,6 +17,7 @@ from avlen_core.sim.house.ray_casting import (
 from avlen_core.sim.house.solids import SolidArrays
 from avlen_core.types import Array, Camera, Frame, Pose
 
+_KEPT_PIXELS = 64 * 64**2
 _rays = lru_cache(maxsize=64)(Camera.rays)
 
 
@@ -35,9 +36,15 @@ class Renderer:
         # The last entry is for the pixels that hit nothing.
         self._labels = np.append(solids.label, np.uint8(WALL))
         self._owners = np.append(solids.owner, np.int32(-1))
+        self._frames: dict[tuple[Pose, Camera], Frame] = {}
 
     def render(self, pose: Pose, camera: Camera) -> Frame:
-        return self._trace(pose, camera)[0]
+        """On the grid a pose often comes again, so the latest frames are kept."""
+        frame = self._frames.pop((pose, camera), None) or self._trace(pose, camera)[0]
+        self._frames[pose, camera] = frame
+        while len(self._frames) * frame.depth.size > _KEPT_PIXELS:
+            del self._frames[next(iter(self._frames))]
+        return Frame(frame.colour.copy(), frame.depth.copy())
 
     def render_labelled(self, pose: Pose, camera: Camera, shaded: bool = True) -> LabelledFrame:
         """Unless it is `shaded`, the colour is black, which halves the time."""
