@@ -27,15 +27,16 @@ class CachedSight:
         self._views: dict[tuple[bytes, bytes, Camera], View] = {}
 
     def look(self, frames: Sequence[Frame], cameras: Sequence[Camera]) -> list[View]:
-        return list(map(self._view, frames, cameras))
-
-    def _view(self, frame: Frame, camera: Camera) -> View:
-        key = frame.colour.tobytes(), frame.depth.tobytes(), camera
-        view = self._views.pop(key, None) or self._sight.look([frame], [camera])[0]
-        self._views[key] = view
-        if len(self._views) > _KEPT:
+        pairs = zip(frames, cameras, strict=True)
+        keys = [(frame.colour.tobytes(), frame.depth.tobytes(), camera) for frame, camera in pairs]
+        views = {key: self._views.pop(key) for key in keys if key in self._views}
+        if new := [k for k, key in enumerate(keys) if key not in views]:
+            seen = self._sight.look([frames[k] for k in new], [cameras[k] for k in new])
+            views.update(zip([keys[k] for k in new], seen, strict=True))
+        self._views.update(views)
+        while len(self._views) > _KEPT:
             del self._views[next(iter(self._views))]
-        return view
+        return [views[key] for key in keys]
 
 
 def cache_sight(policy: Policy, oracle: Oracle | None) -> None:

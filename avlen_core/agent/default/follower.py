@@ -11,7 +11,8 @@ from torch import Tensor, nn
 from torch.nn.utils import rnn
 
 from avlen_core.agent.default.memory import MapMemory
-from avlen_core.agent.inference.tensors import batch_for, full_precision
+from avlen_core.agent.inference.runtime import run_frozen, run_plain
+from avlen_core.agent.inference.tensors import full_precision, stacked
 from avlen_core.agent.language.landmarks import (
     ANCHOR_FEATURES,
     NO_LANDMARK,
@@ -21,7 +22,7 @@ from avlen_core.agent.language.landmarks import (
 )
 from avlen_core.agent.language.open_names import OpenNames
 from avlen_core.categories import DOORWAY, LANDMARKS
-from avlen_core.types import Action
+from avlen_core.types import Action, Array
 
 
 class Reply(IntEnum):
@@ -131,6 +132,12 @@ class Follower(nn.Module):
         logits = self.decide(torch.cat([state, focus, self.scene(torch.cat(scene, 1))], 1))
         return logits, pointer, reading._replace(state=state, focus=focus)
 
+    def infer(self, words: Tensor, state: Tensor, focus: Tensor, **step: Tensor) -> list[Tensor]:
+        """`forward` for one instruction's (tokens, width) words: both logits, state and focus."""
+        padding = torch.zeros_like(words[None, :, 0], dtype=torch.bool)
+        logits, pointer, reading = self(Reading(words[None], padding, state, focus), **step)
+        return [logits, pointer, reading.state, reading.focus]
+
 
 @torch.no_grad()
 def sure_moves(follower: Follower, words: Tensor, least_chance: float) -> list[Action]:
@@ -158,21 +165,28 @@ class LanguageOption:
 
     @torch.inference_mode()
     def __init__(
-        self, follower: Follower, words: Tensor, memory: MapMemory, names: OpenNames | None = None
+        self,
+        follower: Follower,
+        words: Tensor,
+        memory: MapMemory,
+        names: OpenNames | None = None,
+        tuned: bool = False,
     ) -> None:
         self._follower, self._memory, self._names = follower, memory, names or OpenNames("")
-        self._reading = follower.read([words])
+        self._run = run_frozen if tuned else run_plain
+        read, _, state, focus = follower.read([words])
+        self._words = read[0].numpy(force=True)
+        self._progress = [state.numpy(force=True), focus.numpy(force=True)]
         self._anchors = self._anchored()
         self._last: Action | None = None
         self.refusal = ""
 
-    @torch.inference_mode()
     def next_action(self) -> Action | None:
-        reply, meant, unseen, reading = self._step()
+        reply, meant, unseen, progress = self._step()
         if self._last is None and unseen:
             self._anchors = self._anchored(meant)
-            reply, meant, unseen, reading = self._step()
-        self._reading = reading
+            reply, meant, unseen, progress = self._step()
+        self._progress = progress
         lost = meant < NO_LANDMARK or reply == Reply.NOT_UNDERSTOOD
         if self._last is None and self._names.unseen and lost:
             reply = Reply.NOT_UNDERSTOOD
@@ -191,12 +205,13 @@ class LanguageOption:
     def _anchored(self, named: int | None = None) -> Anchors:
         return Anchors(self._memory.ego_grid, self._follower.sides, named, self._names.borrowed)
 
-    def _step(self) -> tuple[Reply, int, bool, Reading]:
+    def _step(self) -> tuple[Reply, int, bool, list[Array]]:
         """The reply, the landmark meant, whether that is not on the map, and πl's next state."""
         inputs = self._anchors.follower_inputs(self._memory.ego_grid, self._last)
         inputs["previous"] = np.array(BEGIN if self._last is None else int(self._last))
-        batch = batch_for(self._follower, [inputs])
-        logits, pointer, reading = self._follower(self._reading, **batch)
+        state, focus = self._progress
+        batch = {"words": self._words, "state": state, "focus": focus, **stacked([inputs])}
+        logits, pointer, *progress = self._run(self._follower, batch)
         meant = int(pointer.argmax())
         unseen = meant < NO_LANDMARK and not inputs["anchors"][meant].any()
-        return Reply(int(logits.argmax())), meant, unseen, reading
+        return Reply(int(logits.argmax())), meant, unseen, progress

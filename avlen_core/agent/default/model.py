@@ -23,8 +23,7 @@ from avlen_core.agent.default.navigator import (
 from avlen_core.agent.default.silent_goal import is_silent_search, with_nearest_thing
 from avlen_core.agent.default.sizes import DefaultSizes
 from avlen_core.agent.dialogue.evidence import GoalEstimate
-from avlen_core.agent.inference.runtime import runner
-from avlen_core.agent.inference.tensors import stacked
+from avlen_core.agent.inference.runtime import run_rows, runner
 from avlen_core.agent.language.landmarks import Anchors
 from avlen_core.agent.language.open_names import OpenNames, resolve_names
 from avlen_core.agent.mapping import FloorPlan
@@ -118,8 +117,8 @@ class DefaultModel(Model[MapMemory]):
 
     def run_policy(self, searches: Sequence[Search[MapMemory]]) -> list[PolicyOutput]:
         rows = [search.memory.navigator_inputs() for search in searches]
-        outputs = runner(searches[0].tuned)(self.navigator, stacked(rows))
-        return list(map(self._output, searches, rows, *outputs))
+        outputs = run_rows(runner(searches[0].tuned), self.navigator, rows)
+        return list(map(self._output, searches, rows, *zip(*outputs, strict=True)))
 
     def _output(
         self,
@@ -172,14 +171,15 @@ class DefaultModel(Model[MapMemory]):
         self, inputs: dict[str, Array], rng: np.random.Generator, tuned: bool = False
     ) -> bool:
         # A draw, as in training: a chance of 0.2 a step means "soon", which argmax makes never.
-        [chances] = runner(tuned)(self.asker, stacked([inputs]))
-        return bool(rng.random() < chances[0])
+        [(chance,)] = run_rows(runner(tuned), self.asker, [inputs])
+        return bool(rng.random() < chance)
 
     def language_option(self, search: Search[MapMemory], text: str) -> LanguageOption:
         memory, names = search.memory, OpenNames(text)
         if lookout := search.lookout:
             names = resolve_names(text, lambda name: lookout.locate(name, memory.map))
-        return LanguageOption(self.follower, self.text_encoder([names.text])[0], memory, names)
+        [words] = self.text_encoder([names.text])
+        return LanguageOption(self.follower, words, memory, names, search.tuned)
 
     def dialogue(self, search: Search[MapMemory]) -> MapDialogue:
         return MapDialogue(search)

@@ -92,7 +92,7 @@ def _traced(network: nn.Module, batch: Mapping[str, Array], any_size: bool) -> b
             example,
             file,
             input_names=names,
-            dynamic_axes={name: {0: "batch"} for name in names if any_size},
+            dynamic_axes={name: {0: f"rows of {name}"} for name in names if any_size},
             opset_version=17,
             dynamo=False,
         )

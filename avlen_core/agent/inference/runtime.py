@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
@@ -13,12 +13,13 @@ import torch
 from torch import Tensor, nn
 
 from avlen_core.agent.inference.onnx_cache import graph_of
-from avlen_core.agent.inference.tensors import device_of
+from avlen_core.agent.inference.tensors import device_of, stacked
 from avlen_core.onnx_sessions import cpu_session
 from avlen_core.types import Array
 
 Runner = Callable[[nn.Module, Mapping[str, Array]], list[Array]]
 """Gives the outputs of a network's `infer`, for batches of its arguments by name."""
+Row = tuple[Array, ...]
 
 
 @torch.no_grad()
@@ -34,16 +35,22 @@ def run_tuned(network: nn.Module, batch: Mapping[str, Array]) -> list[Array]:
     Rows run one at a time, so that not even the rounding of a result depends on its batch.
     """
     size = len(next(iter(batch.values())))
-    rows = [{name: array[k : k + 1] for name, array in batch.items()} for k in range(size)]
-    run = _graph_runner(network, rows[0], any_size=False)
-    if size == 1:
-        return run(batch)
-    return [np.concatenate(column) for column in zip(*map(run, rows), strict=True)]
+    rows = [{name: array[k] for name, array in batch.items()} for k in range(size)]
+    return [np.array(column) for column in zip(*run_rows(run_tuned, network, rows), strict=True)]
 
 
 def run_frozen(network: nn.Module, batch: Mapping[str, Array]) -> list[Array]:
     """For batches of any size, on one core. Each change of the weights costs a new graph."""
     return _graph_runner(network, batch, any_size=True)(batch)
+
+
+def run_rows(run: Runner, network: nn.Module, rows: Sequence[Mapping[str, Array]]) -> list[Row]:
+    """The outputs for each row of arguments. Neither has a batch axis."""
+    if run is not run_tuned:
+        return list(zip(*run(network, stacked(rows)), strict=True))
+    batches = [{name: array[None] for name, array in row.items()} for row in rows]
+    run_one = _graph_runner(network, batches[0], any_size=False)
+    return [tuple(output[0] for output in run_one(batch)) for batch in batches]
 
 
 def runner(tuned: bool) -> Runner:

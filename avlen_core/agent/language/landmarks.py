@@ -141,42 +141,50 @@ def _choose(
 
 def _features(choices: Sequence[_Choice], ego_grid: EgoGrid) -> Array:
     """(choices, landmarks, ANCHOR_FEATURES), which are 0 where nothing is chosen."""
-    features = np.zeros((len(choices), len(LANDMARKS), ANCHOR_FEATURES), "f4")
-    if every := [rows for chosen in choices for rows, _ in chosen.values()]:
-        distinct = np.unique(np.concatenate(every))
-        which, places, gaps = ego_grid.places_near(distinct)
-        points = np.stack(ego_grid.pose.to_local(*ego_grid.map.things.centres.T))
-        near, departures = (distinct[which], places, gaps), ego_grid.departures.reshape(4, -1)
-        for k, chosen in enumerate(choices):
-            for label, (rows, visible) in chosen.items():
-                features[k, label] = _describe(rows, visible, points, near, departures)
+    points = np.stack(ego_grid.pose.to_local(*ego_grid.map.things.centres.T))
+    cells = np.zeros((len(choices), len(LANDMARKS), points.shape[1]), bool)
+    in_view = np.zeros(cells.shape[:2], bool)
+    for k, chosen in enumerate(choices):
+        for label, (rows, visible) in chosen.items():
+            cells[k, label, rows], in_view[k, label] = True, visible
+    rows = np.flatnonzero(cells.any(axis=(0, 1)))
+    which, places, gaps = ego_grid.places_near(rows)
+    departures = ego_grid.departures.reshape(4, -1)
+    features: Array = _describe(cells, in_view, points, rows[which], places, gaps, departures)
     return features
 
 
 @njit()
 def _describe(
-    rows: Array, visible: bool, points: Array, near: tuple[Array, Array, Array], departures: Array
+    cells: Array,
+    in_view: Array,
+    points: Array,
+    rows: Array,
+    places: Array,
+    gaps: Array,
+    departures: Array,
 ) -> Array:
-    """(ANCHOR_FEATURES,): certainty, position, and the first step of the way to a thing's `rows`.
+    """For each anchor: certainty, position, and the first step of the way there.
 
-    `points` is (2, all rows) in the robot's frame. `near` is rows, places and the gaps between.
+    `cells` masks each anchor's rows of the map's things, whose (2, N) `points` are in the robot's
+    frame. `rows`, `places` and `gaps` list the places near those rows.
     """
-    mine = np.zeros(points.shape[1], np.bool_)
-    mine[rows] = True
-    pairs = np.flatnonzero(mine[near[0]])
-    close = pairs[near[2][pairs] <= 1]
-    costs, here = np.full(4, 40, np.float32), False
-    for place in near[1][close if len(close) else pairs]:
-        here |= place == departures.shape[1] // 2
+    features = np.zeros((*in_view.shape, ANCHOR_FEATURES), np.float32)
+    for anchor in np.ndindex(in_view.shape):
+        own, found = cells[anchor], features[anchor]
+        if not own.any():
+            continue
+        forward, left, pairs = points[0][own], points[1][own], np.flatnonzero(own[rows])
+        x, y = (forward.min() + forward.max()) / 2, (left.min() + left.max()) / 2
+        found[0], found[1] = math.tanh(len(forward) / 3), in_view[anchor]
+        found[2], found[3] = min(max(x / 3, -3), 3), min(max(y / 3, -3), 3)
+        found[4], found[5] = math.tanh(x), math.tanh(1.5 * y)
+        close, costs = pairs[gaps[pairs] <= 1], np.full(4, 40, np.float32)
+        for place in places[close if len(close) else pairs]:
+            found[6] = max(found[6], place == departures.shape[1] // 2)
+            for way in range(4):
+                costs[way] = min(costs[way], departures[way, place])
+        found[7] = min(costs.min(), 12) / 4
         for way in range(4):
-            costs[way] = min(costs[way], departures[way, place])
-    forward, left = points[0][rows], points[1][rows]
-    x, y = (forward.min() + forward.max()) / 2, (left.min() + left.max()) / 2
-    features = np.empty(ANCHOR_FEATURES, np.float32)
-    features[0], features[1] = math.tanh(len(rows) / 3), visible
-    features[2], features[3] = min(max(x / 3, -3), 3), min(max(y / 3, -3), 3)
-    features[4], features[5] = math.tanh(x), math.tanh(1.5 * y)
-    features[6], features[7] = here, min(costs.min(), 12) / 4
-    for way in range(4):
-        features[8 + way] = math.exp(costs.min() - costs[way])
+            found[8 + way] = math.exp(costs.min() - costs[way])
     return features

@@ -8,8 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from avlen_core.agent.inference.runtime import Runner
-from avlen_core.agent.inference.tensors import stacked
+from avlen_core.agent.inference.runtime import Runner, run_rows
 from avlen_core.agent.perception.array_localiser import Whereabouts, all_round
 from avlen_core.agent.perception.hearing import (
     AUDIBLE_FROM,
@@ -92,7 +91,7 @@ class Perception:
             across = range(1, len(pairs_of(ears[k])))
             others = [self._located(audio[one], ears[one], told[one], n)[2][0] for n in across]
             found[k] = all_round(audio[k], ears[k], [found[k], *others])
-        audible, arrival, location, path = map(np.stack, zip(*found, strict=True))
+        audible, arrival, location, path = map(np.array, zip(*found, strict=True))
         category = np.full((len(audible), len(CATEGORIES)), 1 / len(CATEGORIES), "f4")
         for k, name in enumerate(sought):
             if name and audible[k] >= AUDIBLE_FROM and isinstance(self.hearing, NamingHearing):
@@ -113,10 +112,12 @@ class Perception:
         pairs = [pairs_of(own)[number] for own in ears]
         audio = [second[pair.channels] for second, pair in zip(audio, pairs, strict=True)]
         rows = zip(audio, (pair.ears for pair in pairs), told, strict=True)
-        batch = stacked([localiser_inputs(*row) for row in rows])
-        audible, arrival, location, path = self.run(self.localiser, batch)
-        location = location.reshape(len(audible), BEARINGS, len(RANGES))
-        return audio, batch["level"], list(map(Whereabouts, audible, arrival, location, path))
+        inputs = [localiser_inputs(*row) for row in rows]
+        found = [
+            Whereabouts(audible, arrival, location.reshape(BEARINGS, len(RANGES)), path)
+            for audible, arrival, location, path in run_rows(self.run, self.localiser, inputs)
+        ]
+        return audio, np.array([row["level"] for row in inputs]), found
 
     def _told(self, sound: str) -> str | None:
         """What the localiser is to pick out. It knows only the sounds of objects."""

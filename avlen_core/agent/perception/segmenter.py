@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from avlen_core.agent.inference.runtime import Runner, run_plain
+from avlen_core.agent.inference.runtime import Runner, run_plain, run_rows
 from avlen_core.agent.perception.sight import SIZE, Picture, View, sample_picture
 from avlen_core.categories import LABELS
 from avlen_core.kernels import njit
@@ -100,8 +100,8 @@ class Segmenter(nn.Module):
         self, frames: Sequence[Frame], cameras: Sequence[Camera], run: Runner = run_plain
     ) -> list[View]:
         pictures = [sample_picture(*pair) for pair in zip(frames, cameras, strict=True)]
-        [labels] = run(self, {"planes": picture_planes(pictures)})
-        return [View(*pair) for pair in zip(pictures, labels, strict=True)]
+        outputs = run_rows(run, self, [{"planes": x} for x in picture_planes(pictures)])
+        return [View(picture, *output) for picture, output in zip(pictures, outputs, strict=True)]
 
 
 class _HasSegmenter(Protocol):
