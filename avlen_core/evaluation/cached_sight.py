@@ -49,5 +49,5 @@ def cache_sight(policy: Policy, oracle: Oracle | None) -> None:
 
 
 def _equal(one: Segmenter, other: Segmenter) -> bool:
-    pairs = zip(one.state_dict().values(), other.state_dict().values(), strict=True)
-    return all(torch.equal(*pair) for pair in pairs)
+    others = other.state_dict()
+    return all(torch.equal(weights, others[name]) for name, weights in one.state_dict().items())

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 import torch
 
-from avlen_core.agent import Agent, Move
+from avlen_core.agent import Agent, Move, Option, Source
 from avlen_core.agent.default.asker import FEATURES, Asker
 from avlen_core.agent.inference import onnx_cache
 from avlen_core.agent.inference.runtime import run_frozen, run_plain, run_tuned
@@ -54,6 +54,18 @@ def test_the_tuned_agent_decides_as_the_plain_one(checkpoint, split):
         if isinstance(tuned, Move):
             world.step(tuned.action)
     assert world.steps > 10
+
+
+@pytest.mark.filterwarnings("error:.*runs slowly")
+def test_the_tuned_agent_follows_words_of_any_length_as_the_plain_one(checkpoint):
+    world = Environment(benchmark_episode("heard", 0, 1, stream=Stream.VALIDATION))
+    for text in "turn left", "turn right, go forward one step, then turn left", "turn around":
+        moves = []
+        for agent in Agent(checkpoint), Agent(checkpoint, tuned=False):
+            agent.reset(world.rig, budget=0)
+            agent.instruct(text, source=Source.SPEAKER)
+            moves.append([agent.act(world.observation)[:2] for _ in range(3)])
+        assert moves[0] == moves[1] and moves[0][0][1] == Option.LANGUAGE
 
 
 @pytest.mark.filterwarnings("error:.*runs slowly")

@@ -60,3 +60,11 @@ def test_an_unshaded_picture_differs_only_in_colour(houses):
 def test_a_subsampled_camera_has_the_rays_of_the_pixels_that_are_kept():
     camera = Camera.from_fov(100, 70, 69, pitch=0.2)
     np.testing.assert_allclose(camera.subsampled(3).rays(), camera.rays()[:, ::3, ::3], atol=1e-6)
+
+
+def test_a_picture_that_was_drawn_on_is_whole_when_its_pose_comes_again():
+    sight, pose = empty_room(4).sight, Pose(1.5, 1.5)
+    first = sight.render(pose, Camera())
+    first.colour[:], first.depth[:] = 0, 0
+    again, fresh = sight.render(pose, Camera()), sight.render_labelled(pose, Camera()).frame
+    assert all(map(np.array_equal, again, fresh)) and again.depth.all()

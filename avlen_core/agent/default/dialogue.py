@@ -135,10 +135,13 @@ class MapDialogue(Dialogue):
     def begin_route(self, certainty: float, in_view: Collection[str], from_stop: bool) -> None:
         memory = self._memory
         self._forget_targets()
-        beside = thing_beside(self._search, memory.pose[:2]) if from_stop else None
+        of_speaker = memory.answers.of_speaker
+        # Only a person's route denies the thing that the robot would have stopped at.
+        denies = from_stop and not of_speaker
+        beside = thing_beside(self._search, memory.pose[:2]) if denies else None
         self._doubts_route = from_stop and self._estimate.within_a_step > _LIKELY_STOP
         memory.route = GivenRoute(
-            memory.estimate, certainty, in_view, from_stop, beside, memory.answers.of_speaker
+            memory.estimate, certainty, in_view, from_stop, beside, of_speaker
         )
 
     def note_refused_route(self) -> None:

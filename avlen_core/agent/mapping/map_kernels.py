@@ -323,13 +323,14 @@ def _cross_walls(
     The rows of `lines` are x and y of the starts, and x and y of the offsets to the ends.
     """
     size, _, keys, values, made = obstacles
-    walls = np.zeros(WRAP * WRAP, np.bool_)
+    # A bit for each cell, as a byte for each would crowd the CPU's cache.
+    walls = np.zeros(WRAP * WRAP // 32, np.uint32)
     for row in range(min(made[0], len(keys))):
         i, j = keys[row, 0], keys[row, 1]
         # A far cell would share its slot with a near one.
         near = max(abs(i - pose[0] / size), abs(j - pose[1] / size)) < WRAP / 2
         slot = np.uint32((i & WRAP - 1) * WRAP + (j & WRAP - 1))
-        walls[slot] |= near & (values[row, IS_WALL] > 0)
+        walls[slot >> 5] |= (near & (values[row, IS_WALL] > 0)) << (slot & 31)
     crossed, cells = np.zeros(len(lengths), np.bool_), np.empty(len(lengths), np.uint32)
     along = _SIGHT_LINE_START
     while along < longest - _SIGHT_LINE_MARGIN:
@@ -339,6 +340,7 @@ def _cross_walls(
             j = np.int32(np.floor((lines[1, k] + share * lines[3, k]) / size + 0.5))
             cells[k] = (i & WRAP - 1) * WRAP + (j & WRAP - 1)
         for k in range(len(lengths)):
-            crossed[k] |= walls[cells[k]] & (along < lengths[k] - _SIGHT_LINE_MARGIN)
+            is_wall = walls[cells[k] >> 5] >> (cells[k] & 31) & 1 == 1
+            crossed[k] |= is_wall & (along < lengths[k] - _SIGHT_LINE_MARGIN)
         along += _SIGHT_LINE_STEP
     return crossed
