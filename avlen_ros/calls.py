@@ -31,7 +31,8 @@ class Call:
         """None until it is done, and also if the server rejected the goal."""
         self._done = self._cancelling = False
         relay = on_feedback and (lambda message: on_feedback(message.feedback))
-        goal_id = UUID(uuid=list(uuid4().bytes))
+        self.goal_id = uuid4().bytes
+        goal_id = UUID(uuid=list(self.goal_id))
         client.send_goal_async(goal, relay, goal_id).add_done_callback(self._on_response)
         self._handle = ClientGoalHandle(client, goal_id, None)
         self._sent_at, self._ask_again_after = time.monotonic(), _ASK_AGAIN_AFTER_SECONDS

@@ -19,6 +19,7 @@ from avlen_ros import conversions, topics
 from avlen_ros.calls import Call
 from avlen_ros.drivers import SECONDS_TO_CANCEL, Code, DriverContext, Fault, Halted
 from avlen_ros.drivers.cmd_vel import TWISTS, command_type
+from avlen_ros.drivers.goal_statuses import GoalStatuses
 from avlen_ros.running import every
 
 # The `error_code`s of Jazzy and Kilted. The result carries them without their names.
@@ -46,6 +47,9 @@ _SECONDS_TO_BRAKE, _CREEP_METRES = 0.2, 0.02
 _HEADWAY_METRES, _DETOUR_METRES = 0.5, 1.5
 _PATIENCE = 0.6
 """Of `move_timeout`. By default that outlasts Nav2's progress checker, so it gets to recover."""
+_RESENDS, _SECONDS_FOR_STATUS = 3, 1.0
+"""Nav2 drops a goal if one of its own servers takes 20 ms to answer, as on a busy computer."""
+_LATE = "If Nav2's log shows a timeout, raise bt_navigator's default_server_timeout"
 
 
 class NavigateToPoseDriver:
@@ -59,6 +63,7 @@ class NavigateToPoseDriver:
         self._context, self._node, self._monitor = context, context.node, context.monitor
         self._settings, self._goal_type = context.streams.settings, NavigateToPose.Goal
         self._client = ActionClient(context.node, NavigateToPose, topics.NAVIGATE_TO_POSE)
+        self._statuses = GoalStatuses(context.node, topics.NAVIGATE_TO_POSE)
         self._calls: list[Call] = []
         self._reached: Pose | None = None
         self._commands: Any = None
@@ -111,12 +116,15 @@ class NavigateToPoseDriver:
     async def _navigate(self, manoeuvre: Manoeuvre, fault: Fault) -> None:
         monitor, target, preempting = self._monitor, manoeuvre.target, False
         headway = _Headway(monitor.pose, monitor.seconds, _PATIENCE * self._settings.move_timeout)
-        call, self._had_room_at = self._send(target), monitor.pose
-        while not call.done:
+        call, self._had_room_at, resends = self._send(target), monitor.pose, 0
+        while not (ended := call.done) or (resends < _RESENDS and await self._was_dropped(call)):
             await self._context.next_odometry(fault)
             if manoeuvre.target is not target:
-                target, preempting = manoeuvre.target, not call.done
+                target, preempting, resends = manoeuvre.target, not call.done, 0
                 call = self._send(target)
+            elif ended:
+                self._node.get_logger().warning(f"Resending a goal that Nav2 dropped. {_LATE}")
+                call, preempting, resends = self._send(target), False, resends + 1
             self._watch(manoeuvre)
             if not call.done and (why := headway.lost(monitor.pose, monitor.seconds, target)):
                 raise Halted(why, code=Code.BLOCKED)
@@ -129,6 +137,16 @@ class NavigateToPoseDriver:
             raise failure_of(call.status, call.result)
         self._reached = target
 
+    async def _was_dropped(self, call: Call) -> bool:
+        """Whether Nav2 aborted it with no code, and for no other client's sake."""
+        statuses, code = self._statuses, getattr(call.result, "error_code", None)
+        if call.status != GoalStatus.STATUS_ABORTED or code != 0:
+            return False
+        listed = await self._context.loop.until(
+            lambda: statuses.lists_end_of(call), _SECONDS_FOR_STATUS
+        )
+        return listed and not statuses.has_other_client
+
     def _send(self, target: Pose) -> Call:
         # Nav2 turns it into its own frame. With no stamp it takes the latest transform, which
         # Humble needs, as it does so anew for each plan.
@@ -136,6 +154,7 @@ class NavigateToPoseDriver:
         pose = PoseStamped(header=header, pose=conversions.pose_message(target))
         call = Call(self._client, self._goal_type(pose=pose))
         self._calls = [*(x for x in self._calls if not x.done), call]
+        self._statuses.note_sent(call)
         return call
 
     def _watch(self, manoeuvre: Manoeuvre) -> None:
@@ -196,6 +215,6 @@ def failure_of(status: int, result: Any) -> Halted:
     if number in _NO_WAY:
         return Halted(f"{name}: {_NO_WAY[number]}", code=Code.BLOCKED, driver_code=number)
     if not number:
-        return Halted(f"{name} was aborted: another client took over, or TF is missing")
+        return Halted(f"{name} was aborted: another client took over, or TF is missing. {_LATE}")
     why = getattr(result, "error_msg", "") or _FAILURES.get(number, "see its log")
     return Halted(f"{name} failed with code {number}: {why}", driver_code=number)

@@ -10,12 +10,13 @@ import numpy as np
 import rclpy
 from geometry_msgs.msg import TwistStamped
 from nav_msgs.msg import Odometry
-from rclpy.action import ActionServer, CancelResponse
+from rclpy.action import ActionClient, ActionServer, CancelResponse
 from rclpy.qos import qos_profile_sensor_data
 from std_msgs.msg import String
 
 from avlen_core.robot.geometry import pose_of
 from avlen_core.types import Pose
+from avlen_ros.conversions import pose_message
 from avlen_ros.running import LATCHED, run
 
 
@@ -109,6 +110,8 @@ class Navigator:
 
     As there, a new goal aborts the old with no code, and the path is made anew once a second.
     The topic `script` makes it `wait` as in a recovery, go `astray`, or fail with a code.
+    It can `drop` every goal with no code, or `drop one`, as Nav2 does if its planner is late.
+    With `take over`, another client sends it a goal where the robot stands.
     """
 
     def __init__(self, node):
@@ -121,12 +124,17 @@ class Navigator:
         node.create_subscription(String, "script", self.direct, LATCHED)
         accept = {"cancel_callback": lambda _: CancelResponse.ACCEPT}
         ActionServer(node, NavigateToPose, "navigate_to_pose", self.execute, **accept)
+        self.other_client = ActionClient(node, NavigateToPose, "navigate_to_pose")
 
     def note(self, odometry):
         self.pose = pose_of(odometry.pose.pose)
 
     def direct(self, message):
-        self.script = message.data
+        self.script = message.data.replace("take over", "")
+        if message.data == "take over":
+            goal, self.aim = self.kind.Goal(), None
+            goal.pose.header.frame_id, goal.pose.pose = "odom", pose_message(self.pose)
+            self.other_client.send_goal_async(goal)
 
     def command(self):
         """None at the path's end."""
@@ -139,11 +147,14 @@ class Navigator:
 
     async def execute(self, handle):
         def over():
-            return handle.is_cancel_requested or self.newest is not handle or self.loop.stopping
+            ended = handle.is_cancel_requested or self.loop.stopping
+            return ended or dropped or self.newest is not handle
 
         self.newest, goal = handle, handle.request.pose
         # Humble looks the transform up for each plan, and a stamp soon falls out of its buffer.
         code = 0 if goal.header.frame_id == "odom" and not goal.header.stamp.sec else 202
+        dropped = self.script.startswith("drop")
+        self.script = self.script.replace("drop one", "")
         while not over() and not (code := code or self.script.isdigit() and int(self.script)):
             if self.aim is None or time.monotonic() - self.planned_at > 1:
                 self.aim, self.planned_at = pose_of(goal.pose), time.monotonic()

@@ -71,6 +71,20 @@ def test_error_codes(robot):
         assert step.succeeded == call.succeeded
 
 
+def test_a_goal_that_nav2_drops_is_sent_again_but_not_for_ever(robot):
+    direct(robot, "drop one")
+    assert robot.code(robot.drive_on(0.5)) == Code.REACHED
+    direct(robot, "drop")
+    assert robot.code(call := robot.drive_on()) == Code.DRIVER_FAILED
+    assert "default_server_timeout" in call.result.message
+
+
+def test_another_client_keeps_the_robot(robot):
+    call = robot.set_off()
+    direct(robot, "take over")
+    assert robot.code(call) == Code.DRIVER_FAILED and robot.stopped_at()
+
+
 @pytest.mark.parametrize(
     ("status", "result", "code", "named"),
     [

@@ -1,0 +1,47 @@
+"""Telling whether another client is using an action server, from the server's status topic."""
+
+from __future__ import annotations
+
+from action_msgs.msg import GoalStatus, GoalStatusArray
+from rclpy.node import Node
+from rclpy.qos import qos_profile_action_status_default
+
+from avlen_ros.calls import Call
+
+_ENDED = (GoalStatus.STATUS_SUCCEEDED, GoalStatus.STATUS_CANCELED, GoalStatus.STATUS_ABORTED)
+
+
+class GoalStatuses:
+    """A server lists the goals of all its clients, and keeps those that have ended for minutes."""
+
+    def __init__(self, node: Node, action: str) -> None:
+        self._latest = GoalStatusArray()
+        self._own: set[bytes] = set()
+        self._ended_earlier: set[bytes] = set()
+        node.create_subscription(
+            GoalStatusArray,
+            f"{action}/_action/status",
+            self._note,
+            qos_profile_action_status_default,
+        )
+
+    def note_sent(self, call: Call) -> None:
+        self._ended_earlier = self._goals(ended=True)
+        self._own = self._own - self._ended_earlier | {call.goal_id}
+
+    def lists_end_of(self, call: Call) -> bool:
+        """A list that does so also has any goal that preempted it."""
+        return call.goal_id in self._goals(ended=True)
+
+    @property
+    def has_other_client(self) -> bool:
+        """Whether another's goal has been open at any time since the last `note_sent`."""
+        return bool(self._goals(ended=False) - self._own - self._ended_earlier)
+
+    def _goals(self, ended: bool) -> set[bytes]:
+        """The IDs of all the listed goals, or only of those that have `ended`."""
+        listed = (x for x in self._latest.status_list if not ended or x.status in _ENDED)
+        return {bytes(x.goal_info.goal_id.uuid) for x in listed}
+
+    def _note(self, statuses: GoalStatusArray) -> None:
+        self._latest = statuses
