@@ -49,6 +49,8 @@ _PATIENCE = 0.6
 """Of `move_timeout`. By default that outlasts Nav2's progress checker, so it gets to recover."""
 _RESENDS, _SECONDS_FOR_STATUS = 3, 1.0
 """Nav2 drops a goal if one of its own servers takes 20 ms to answer, as on a busy computer."""
+_RAN_SECONDS = 0.5
+"""A goal that has run for so long shows that Nav2 works, so earlier drops no longer count."""
 _LATE = "If Nav2's log shows a timeout, raise bt_navigator's default_server_timeout"
 
 
@@ -65,6 +67,7 @@ class NavigateToPoseDriver:
         self._client = ActionClient(context.node, NavigateToPose, topics.NAVIGATE_TO_POSE)
         self._statuses = GoalStatuses(context.node, topics.NAVIGATE_TO_POSE)
         self._calls: list[Call] = []
+        self._sent_at = -math.inf
         self._reached: Pose | None = None
         self._commands: Any = None
         self._command, self._commanded_at = Velocity(), -math.inf
@@ -125,6 +128,8 @@ class NavigateToPoseDriver:
             elif ended:
                 self._node.get_logger().warning(f"Resending a goal that Nav2 dropped. {_LATE}")
                 call, preempting, resends = self._send(target), False, resends + 1
+            elif monitor.seconds - self._sent_at > _RAN_SECONDS:
+                resends = 0
             self._watch(manoeuvre)
             if not call.done and (why := headway.lost(monitor.pose, monitor.seconds, target)):
                 raise Halted(why, code=Code.BLOCKED)
@@ -155,6 +160,7 @@ class NavigateToPoseDriver:
         call = Call(self._client, self._goal_type(pose=pose))
         self._calls = [*(x for x in self._calls if not x.done), call]
         self._statuses.note_sent(call)
+        self._sent_at = self._monitor.seconds
         return call
 
     def _watch(self, manoeuvre: Manoeuvre) -> None:

@@ -110,7 +110,7 @@ class Navigator:
 
     As there, a new goal aborts the old with no code, and the path is made anew once a second.
     The topic `script` makes it `wait` as in a recovery, go `astray`, or fail with a code.
-    It can `drop` every goal with no code, or `drop one`, as Nav2 does if its planner is late.
+    It can `drop` every goal with no code, or `drop later`, as Nav2 does if its planner is late.
     With `take over`, another client sends it a goal where the robot stands.
     """
 
@@ -139,7 +139,7 @@ class Navigator:
     def command(self):
         """None at the path's end."""
         x, y, yaw = self.aim.relative_to(self.pose)
-        if self.script:
+        if self.script in ("wait", "astray"):
             return -0.8 * (self.script == "astray"), 0.0
         if math.hypot(x, y) > 0.25:
             return 0.5 * (abs(math.atan2(y, x)) < 0.8), float(np.clip(3 * math.atan2(y, x), -2, 2))
@@ -148,13 +148,12 @@ class Navigator:
     async def execute(self, handle):
         def over():
             ended = handle.is_cancel_requested or self.loop.stopping
-            return ended or dropped or self.newest is not handle
+            return ended or time.monotonic() >= dropped_at or self.newest is not handle
 
         self.newest, goal = handle, handle.request.pose
         # Humble looks the transform up for each plan, and a stamp soon falls out of its buffer.
         code = 0 if goal.header.frame_id == "odom" and not goal.header.stamp.sec else 202
-        dropped = self.script.startswith("drop")
-        self.script = self.script.replace("drop one", "")
+        dropped_at = time.monotonic() + {"drop": 0, "drop later": 0.8}.get(self.script, math.inf)
         while not over() and not (code := code or self.script.isdigit() and int(self.script)):
             if self.aim is None or time.monotonic() - self.planned_at > 1:
                 self.aim, self.planned_at = pose_of(goal.pose), time.monotonic()

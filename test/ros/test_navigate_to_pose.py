@@ -71,9 +71,9 @@ def test_error_codes(robot):
         assert step.succeeded == call.succeeded
 
 
-def test_a_goal_that_nav2_drops_is_sent_again_but_not_for_ever(robot):
-    direct(robot, "drop one")
-    assert robot.code(robot.drive_on(0.5)) == Code.REACHED
+def test_a_goal_that_nav2_drops_is_sent_again_unless_it_never_runs(robot):
+    direct(robot, "drop later")
+    assert robot.code(robot.drive_on(2.0)) == Code.REACHED
     direct(robot, "drop")
     assert robot.code(call := robot.drive_on()) == Code.DRIVER_FAILED
     assert "default_server_timeout" in call.result.message
