@@ -98,13 +98,7 @@ class EgoGrid:
     @cached_property
     def departures(self) -> Array:
         """(4, SIDE, SIDE) cost to each place after first stepping ahead, left, back or right."""
-        return np.stack(
-            [
-                _shortest_distances(self._costs, RADIUS + di, RADIUS + dj)
-                + self._costs[abs(dj), RADIUS + min(di, 0), RADIUS + min(dj, 0)]
-                for di, dj in _NEIGHBOURS
-            ]
-        )
+        return _departures(self._costs)
 
     @cached_property
     def distances(self) -> Array:
@@ -192,6 +186,18 @@ def _closed_steps(
             if abs(a - round(a)) < half_width:
                 closed[1, round(a), max(int(b + along), 0)] += weight / 2
     return np.minimum(closed, np.float32(1))
+
+
+@_kernel
+def _departures(costs: Array) -> Array:
+    """`EgoGrid.departures`, from the (2, SIDE, SIDE) costs of the steps."""
+    departures = np.empty((len(_NEIGHBOURS), SIDE, SIDE), np.float32)
+    for way, (di, dj) in enumerate(_NEIGHBOURS):
+        first = costs[abs(dj), RADIUS + min(di, 0), RADIUS + min(dj, 0)]
+        onward = _shortest_distances(costs, RADIUS + di, RADIUS + dj)
+        for i, j in np.ndindex(SIDE, SIDE):
+            departures[way, i, j] = onward[i, j] + first
+    return departures
 
 
 @_kernel

@@ -69,7 +69,7 @@ def _sampling(camera: Camera) -> tuple[Array, Array]:
 
 def usable_depth(depth: Array) -> Array:
     """float32 metres, at most MAX_DEPTH, and 0 where invalid."""
-    depth = depth.astype("f4")
+    depth = depth.astype("f4", "C")
     depth[~(np.isfinite(depth) & (depth > 0))] = 0
     return np.minimum(depth, MAX_DEPTH, out=depth)
 
@@ -77,7 +77,10 @@ def usable_depth(depth: Array) -> Array:
 def sample_picture(frame: Frame, camera: Camera) -> Picture:
     """Bring a frame of any size to the network's."""
     pixels, rays = _sampling(camera)
-    depth = usable_depth(frame.depth.take(pixels))
-    points = rays * depth
+    if frame.depth.shape == pixels.shape:
+        colour, depth = frame.colour.copy(), frame.depth
+    else:
+        colour, depth = frame.colour.reshape(-1, 3).take(pixels, axis=0), frame.depth.take(pixels)
+    points = rays * (depth := usable_depth(depth))
     points[2] += camera.mount_height
-    return Picture(frame.colour.reshape(-1, 3).take(pixels, axis=0), depth, points)
+    return Picture(colour, depth, points)

@@ -89,8 +89,11 @@ class DetectorLikeSight(TrueSight):
             box = np.s_[top : top + height, left : left + width]
             names[box], scores[box] = rng.integers(len(OBJECTS)), rng.uniform(0.4, 0.8)
         backgrounds = np.where(owners < 0, labels, self._backgrounds[owners])
-        share = scores[..., None].astype("f4")
-        return share * _one_hot(names) + (1 - share) * _one_hot(backgrounds)
+        share, chances = scores.astype("f4").ravel(), np.zeros((*names.shape, len(LABELS)), "f4")
+        flat, starts = chances.ravel(), np.arange(names.size) * len(LABELS)
+        flat[starts + backgrounds.ravel()] = 1 - share
+        flat[starts + names.ravel()] += share
+        return chances
 
 
 class SimulatedHearing:
