@@ -21,7 +21,7 @@ class Enhancer(nn.Module):
     That is what lets it serve the classes which it had no clips of.
     """
 
-    def __init__(self, fine: int = 32, coarse: int = 64, blocks: int = 3) -> None:
+    def __init__(self, fine: int = 32, coarse: int = 64, blocks: int = 6) -> None:
         super().__init__()
         self.stem = nn.Conv2d(4, fine, 4, 2, 1)
         self.down = nn.Conv2d(fine, coarse, 4, 2, 1)

@@ -18,7 +18,7 @@ from avlen_core.agent.perception.yamnet import Yamnet, constant
 from avlen_core.train.tagger.examples import Examples
 from avlen_core.types import Array
 
-_BLOCKS, _BATCH = 6, 16
+_BATCH = 16
 _LEARNING_RATE = 2.5e-3
 _SPECTROGRAM_WEIGHT = 2.0
 """Of the error in the spectrogram itself, which carries over best to other kinds of sound."""
@@ -94,7 +94,7 @@ def train_enhancer(
 ) -> Enhancer:
     """It needs no labels, so it also learns the classes that have no recordings."""
     torch.manual_seed(0)
-    enhancer, rng = Enhancer(blocks=_BLOCKS), np.random.default_rng(0)
+    enhancer, rng = Enhancer(), np.random.default_rng(0)
     kind = torch.bfloat16 if bfloat16 else torch.float32
     layout: dict[str, Any] = {"memory_format": torch.channels_last}
     enhancer, student = enhancer.to(**layout), student.to(kind, **layout)
