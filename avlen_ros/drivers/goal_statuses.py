@@ -26,22 +26,23 @@ class GoalStatuses:
         )
 
     def note_sent(self, call: Call) -> None:
-        self._ended_earlier = self._goals(ended=True)
+        self._ended_earlier = self._ended()
         self._own = self._own - self._ended_earlier | {call.goal_id}
 
     def lists_end_of(self, call: Call) -> bool:
         """A list that does so also has any goal that preempted it."""
-        return call.goal_id in self._goals(ended=True)
+        return call.goal_id in self._ended()
 
     @property
     def has_other_client(self) -> bool:
         """Whether another's goal has been open at any time since the last `note_sent`."""
-        return bool(self._goals(ended=False) - self._own - self._ended_earlier)
+        return bool(self._statuses().keys() - self._own - self._ended_earlier)
 
-    def _goals(self, ended: bool) -> set[bytes]:
-        """The IDs of all the listed goals, or only of those that have `ended`."""
-        listed = (x for x in self._latest.status_list if not ended or x.status in _ENDED)
-        return {bytes(x.goal_info.goal_id.uuid) for x in listed}
+    def _statuses(self) -> dict[bytes, int]:
+        return {bytes(x.goal_info.goal_id.uuid): x.status for x in self._latest.status_list}
+
+    def _ended(self) -> set[bytes]:
+        return {goal for goal, status in self._statuses().items() if status in _ENDED}
 
     def _note(self, statuses: GoalStatusArray) -> None:
         self._latest = statuses

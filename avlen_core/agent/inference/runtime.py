@@ -36,7 +36,7 @@ def run_tuned(network: nn.Module, batch: Mapping[str, Array]) -> list[Array]:
     """
     size = len(next(iter(batch.values())))
     rows = [{name: array[k] for name, array in batch.items()} for k in range(size)]
-    return [np.array(column) for column in zip(*run_rows(run_tuned, network, rows), strict=True)]
+    return [np.array(column) for column in zip(*_run_each(network, rows), strict=True)]
 
 
 def run_frozen(network: nn.Module, batch: Mapping[str, Array]) -> list[Array]:
@@ -46,15 +46,20 @@ def run_frozen(network: nn.Module, batch: Mapping[str, Array]) -> list[Array]:
 
 def run_rows(run: Runner, network: nn.Module, rows: Sequence[Mapping[str, Array]]) -> list[Row]:
     """The outputs for each row of arguments. Neither has a batch axis."""
-    if run is not run_tuned:
-        return list(zip(*run(network, stacked(rows)), strict=True))
-    batches = [{name: array[None] for name, array in row.items()} for row in rows]
-    run_one = _graph_runner(network, batches[0], any_size=False)
-    return [tuple(output[0] for output in run_one(batch)) for batch in batches]
+    if run is run_tuned:
+        # It would only take the batch apart again.
+        return _run_each(network, rows)
+    return list(zip(*run(network, stacked(rows)), strict=True))
 
 
 def runner(tuned: bool) -> Runner:
     return run_tuned if tuned else run_plain
+
+
+def _run_each(network: nn.Module, rows: Sequence[Mapping[str, Array]]) -> list[Row]:
+    batches = [{name: array[None] for name, array in row.items()} for row in rows]
+    run = _graph_runner(network, batches[0], any_size=False)
+    return [tuple(output[0] for output in run(batch)) for batch in batches]
 
 
 def _graph_runner(
