@@ -52,11 +52,12 @@ def describe(
     model: SpeakerNetworks,
     labels: Sequence[Array] = (),
     sight: SightModel | None = None,
+    tuned: bool = False,
 ) -> str:
     """The speaker's instruction. The route seeds its wording, so one route gives one sentence.
 
     Given each frame's true `labels`, it names only things that it sees and that are there.
-    A `sight` takes the place of the model's segmenter.
+    A `sight` takes the place of the model's segmenter. If `tuned`, it speaks in ONNX Runtime.
     """
     views = (sight or model.segmenter).look(route.frames, [route.camera] * len(route.frames))
     if labels:
@@ -64,11 +65,11 @@ def describe(
     inputs = speaker_inputs(route.actions, [sightings(view) for view in views])
     rng = np.random.default_rng([zlib.crc32(route.frames[0].colour.tobytes()), *route.actions])
     if not labels:
-        return model.speaker.say(inputs, rng)
+        return model.speaker.say(inputs, rng, tuned)
     # Now and then the network names a thing that it was not shown.
     shown = {LANDMARKS[k] for k in np.flatnonzero(inputs["landmarks"][..., 0].any(axis=0))}
     for _ in range(_SENTENCES_TO_TRY):
-        if named_in(text := model.speaker.say(inputs, rng)) <= shown:
+        if named_in(text := model.speaker.say(inputs, rng, tuned)) <= shown:
             return text
     return ", then ".join(_MOVES_IN_WORDS[action] for action in route.actions)
 

@@ -69,6 +69,19 @@ def test_the_tuned_agent_follows_words_of_any_length_as_the_plain_one(checkpoint
 
 
 @pytest.mark.filterwarnings("error:.*runs slowly")
+@torch.no_grad()
+def test_the_graphs_read_a_text_of_any_length_as_training_does_in_a_batch(checkpoint):
+    model, texts = checkpoint.model, ["left", "go past the sofa, then turn right", "stop " * 90]
+    for text, expected in zip(texts, model.text_encoder(texts), strict=True):
+        [features] = model.text_encoder([text])
+        assert np.allclose(features.numpy(), expected.numpy(), atol=1e-4)
+        words, state = run_frozen(model.follower, {"words": features.numpy()}, "_read_one")
+        reading = model.follower.read([features])
+        assert np.allclose(words, reading.words[0].numpy(), atol=1e-3)
+        assert np.allclose(state, reading.state.numpy(), atol=1e-4)
+
+
+@pytest.mark.filterwarnings("error:.*runs slowly")
 def test_frozen_senses_take_batches_of_any_size(checkpoint):
     model, world = (
         checkpoint.model,

@@ -6,6 +6,9 @@ import numpy as np
 import pytest
 import torch
 
+from avlen_core.agent.inference.tensors import batch_for
+from avlen_core.agent.language.landmarks import SECTORS, SIGHTING_FEATURES
+from avlen_core.agent.language.speaker import speaker_inputs
 from avlen_core.agent.language.speaker_oracle import SpeakerOracle
 from avlen_core.agent.narration import describe, named_in
 from avlen_core.categories import LABELS, LANDMARKS, OBJECTS
@@ -13,7 +16,7 @@ from avlen_core.evaluation.oracles import ground_truth
 from avlen_core.sim.episodes import benchmark_episode
 from avlen_core.sim.true_labels import true_labels
 from avlen_core.train.language.phrases import NAMES
-from avlen_core.types import Camera
+from avlen_core.types import Action, Camera
 
 
 @pytest.fixture(scope="module")
@@ -50,14 +53,18 @@ def test_a_thing_that_the_scene_does_not_have_is_never_named(arrivals):
     assert told >= 5 and ghosts >= 5
 
 
+@pytest.mark.filterwarnings("error:.*runs slowly")
+@pytest.mark.parametrize("tuned", [False, True])
 @torch.no_grad()
-def test_the_speaker_decodes_word_by_word_as_it_was_trained_on_whole_sentences(checkpoint):
-    speaker, words = checkpoint.model.speaker, [0, 5, 9, 2]
-    items = torch.randn(4 + len(LANDMARKS), speaker.kind.shape[1], generator=torch.Generator())
-    ignored = torch.arange(len(items)) % 3 == 2
-    stepped = torch.stack(list(map(speaker._decoder(items, ignored), words)))
-    whole = speaker(items[None], ignored[None], torch.tensor([words]))[0]
-    torch.testing.assert_close(stepped, whole, atol=1e-4, rtol=1e-4)
+def test_the_speaker_decodes_word_by_word_as_it_was_trained_on_whole_sentences(checkpoint, tuned):
+    speaker, words, rng = checkpoint.model.speaker, [0, 5, 9, 2], np.random.default_rng(0)
+    for actions in [Action.LEFT, Action.FORWARD, Action.STOP], [Action.FORWARD]:
+        shown = rng.random((len(actions), len(LANDMARKS), 1)) < 0.2
+        seen = shown * rng.random((*shown.shape[:2], SIGHTING_FEATURES))
+        inputs = speaker_inputs(actions, [(x, rng.random(SECTORS)) for x in seen])
+        stepped = list(map(speaker._decoder(inputs, tuned), words))
+        whole = speaker(*speaker.encode(**batch_for(speaker, [inputs])), torch.tensor([words]))
+        assert np.allclose(stepped, whole[0].numpy(), atol=1e-4, rtol=1e-4)
 
 
 def test_each_of_the_speakers_names_is_known_for_one():

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from torch.nn.utils import rnn
 
 from avlen_core.agent.default.memory import MapMemory
+from avlen_core.agent.inference.attention import Part, attend_to_heads, heads
 from avlen_core.agent.inference.runtime import run_frozen, run_plain
 from avlen_core.agent.inference.tensors import full_precision, stacked
 from avlen_core.agent.language.landmarks import (
@@ -113,6 +114,15 @@ class Follower(nn.Module):
             words = layer(words, src_key_padding_mask=padding)
         return Reading(words, padding, state, torch.zeros_like(state))
 
+    def _read_one(self, words: Tensor) -> tuple[Tensor, Tensor]:
+        """`read`'s words and state for one instruction, which needs no padding."""
+        words = self.project(words[None])
+        context, ends = self.reader(words)
+        words = words + context
+        for layer in self.relate:
+            words = _related(layer, words)
+        return words[0], self.start(ends.transpose(0, 1).flatten(1)).tanh()
+
     def forward(
         self, reading: Reading, previous: Tensor, anchors: Tensor, surroundings: Tensor
     ) -> tuple[Tensor, Tensor, Reading]:
@@ -139,6 +149,14 @@ class Follower(nn.Module):
         return [logits, pointer, reading.state, reading.focus]
 
 
+def _related(layer: Any, words: Tensor) -> Tensor:
+    """A layer of `relate`. Its own `forward` would export a graph for one length of text only."""
+    attention, normed = layer.self_attn, layer.norm1(words)
+    keys, values = (heads(attention, normed, part) for part in (Part.KEY, Part.VALUE))
+    words = words + attend_to_heads(attention, normed, keys, values)
+    return words + layer.linear2(layer.linear1(layer.norm2(words)).relu())
+
+
 @torch.no_grad()
 def sure_moves(follower: Follower, words: Tensor, least_chance: float) -> list[Action]:
     """What πl makes of (tokens, width) features with nothing in view. None if it hesitates."""
@@ -163,7 +181,6 @@ def sure_moves(follower: Follower, words: Tensor, least_chance: float) -> list[A
 class LanguageOption:
     """πl carrying out one instruction, given as the text encoder's (tokens, width) features."""
 
-    @torch.inference_mode()
     def __init__(
         self,
         follower: Follower,
@@ -174,9 +191,8 @@ class LanguageOption:
     ) -> None:
         self._follower, self._memory, self._names = follower, memory, names or OpenNames("")
         self._run = run_frozen if tuned else run_plain
-        read, _, state, focus = follower.read([words])
-        self._words = read[0].numpy(force=True)
-        self._progress = [state.numpy(force=True), focus.numpy(force=True)]
+        self._words, state = self._run(follower, {"words": words.numpy(force=True)}, "_read_one")
+        self._progress = [state, np.zeros_like(state)]
         self._anchors = self._anchored()
         self._last: Action | None = None
         self.refusal = ""

@@ -23,10 +23,13 @@ _KEPT = 40
 _DIGEST_BYTES = 32
 
 
-def graph_of(network: nn.Module, batch: Mapping[str, Array], any_size: bool = False) -> bytes:
-    """The network's `infer`, with its weights, for batches of this shape or of `any_size`."""
-    name = _fingerprint(network, batch, any_size)
-    return cached("graphs", name, lambda: _traced(network, batch, any_size))
+def graph_of(
+    network: nn.Module, batch: Mapping[str, Array], any_size: bool = False, method: str = "infer"
+) -> bytes:
+    """The network's `method`, with its weights, for batches of this shape or of `any_size`."""
+    call = _Call(network, method, list(batch))
+    name = _fingerprint(call, batch, any_size)
+    return cached("graphs", name, lambda: _traced(call, batch, any_size))
 
 
 def cached(folder: str, name: str, make: Callable[[], bytes], kept: int = _KEPT) -> bytes:
@@ -56,11 +59,12 @@ def source_files() -> list[Path]:
     )
 
 
-def _fingerprint(network: nn.Module, batch: Mapping[str, Array], any_size: bool) -> str:
+def _fingerprint(call: _Call, batch: Mapping[str, Array], any_size: bool) -> str:
     shapes = [(name, any_size or len(x), x.shape[1:], x.dtype.str) for name, x in batch.items()]
-    digest = hashlib.sha256(f"{torch.__version__} {network} {network.training} {shapes}".encode())
+    what = f"{torch.__version__} {call} {call.method} {call.training} {shapes}"
+    digest = hashlib.sha256(what.encode())
     digest.update(_source())
-    for tensor in network.state_dict().values():
+    for tensor in call.state_dict().values():
         digest.update(tensor.numpy().tobytes())
     return digest.hexdigest()[:32]
 
@@ -70,25 +74,25 @@ def _source() -> bytes:
     return b"".join(file.read_bytes() for file in source_files())
 
 
-class _Inference(nn.Module):
-    def __init__(self, network: Any, names: list[str]) -> None:
+class _Call(nn.Module):
+    def __init__(self, network: nn.Module, method: str, names: list[str]) -> None:
         super().__init__()
-        self.network, self._names = network, names
+        self.network, self.method, self._names = network, method, names
         self.training = network.training
 
     def forward(self, *tensors: Tensor) -> Any:
-        return self.network.infer(**dict(zip(self._names, tensors, strict=True)))
+        return getattr(self.network, self.method)(**dict(zip(self._names, tensors, strict=True)))
 
 
 @torch.no_grad()
-def _traced(network: nn.Module, batch: Mapping[str, Array], any_size: bool) -> bytes:
+def _traced(call: _Call, batch: Mapping[str, Array], any_size: bool) -> bytes:
     """By the exporter that traces, as the one that compiles takes seconds for each network."""
     file: Any = io.BytesIO()
     names, example = list(batch), tuple(map(torch.from_numpy, batch.values()))
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         torch.onnx.export(
-            _Inference(network, names),
+            call,
             example,
             file,
             input_names=names,

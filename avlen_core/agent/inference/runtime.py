@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import warnings
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
@@ -23,10 +24,10 @@ Row = tuple[Array, ...]
 
 
 @torch.no_grad()
-def run_plain(network: Any, batch: Mapping[str, Array]) -> list[Array]:
+def run_plain(network: Any, batch: Mapping[str, Array], method: str = "infer") -> list[Array]:
     device = device_of(network)
     tensors = {name: torch.from_numpy(array).to(device) for name, array in batch.items()}
-    return [output.numpy(force=True) for output in network.infer(**tensors)]
+    return [output.numpy(force=True) for output in getattr(network, method)(**tensors)]
 
 
 def run_tuned(network: nn.Module, batch: Mapping[str, Array]) -> list[Array]:
@@ -39,9 +40,11 @@ def run_tuned(network: nn.Module, batch: Mapping[str, Array]) -> list[Array]:
     return [np.array(column) for column in zip(*_run_each(network, rows), strict=True)]
 
 
-def run_frozen(network: nn.Module, batch: Mapping[str, Array]) -> list[Array]:
+def run_frozen(
+    network: nn.Module, batch: Mapping[str, Array], method: str = "infer"
+) -> list[Array]:
     """For batches of any size, on one core. Each change of the weights costs a new graph."""
-    return _graph_runner(network, batch, any_size=True)(batch)
+    return _graph_runner(network, batch, any_size=True, method=method)(batch)
 
 
 def run_rows(run: Runner, network: nn.Module, rows: Sequence[Mapping[str, Array]]) -> list[Row]:
@@ -63,16 +66,16 @@ def _run_each(network: nn.Module, rows: Sequence[Mapping[str, Array]]) -> list[R
 
 
 def _graph_runner(
-    network: nn.Module, batch: Mapping[str, Array], any_size: bool
+    network: nn.Module, batch: Mapping[str, Array], any_size: bool, method: str = "infer"
 ) -> Callable[[Mapping[str, Array]], list[Array]]:
-    graphs = _graphs[any_size]
+    graphs = _graphs[any_size, method]
     graph = graphs.get(network)
     if graph is None or graph.edits != _edits(graph.weights):
         weights = [*network.parameters(), *network.buffers()]
-        session = _session(network, batch, any_size)
+        session = _session(network, batch, any_size, method)
         graph = graphs[network] = _Graph(session, weights, _edits(weights))
     if graph.session is None:
-        return partial(run_plain, network)
+        return partial(run_plain, network, method=method)
     return partial(_run_session, graph.session)
 
 
@@ -89,19 +92,19 @@ class _Graph(NamedTuple):
     """A graph holds a copy of the weights, so it is made anew once they have changed."""
 
 
-_graphs = {any_size: WeakKeyDictionary[nn.Module, _Graph]() for any_size in (False, True)}
+_graphs = defaultdict[tuple[bool, str], WeakKeyDictionary[nn.Module, _Graph]](WeakKeyDictionary)
 
 
 def _edits(weights: list[Tensor]) -> int:
     return sum([tensor._version for tensor in weights])
 
 
-def _session(network: nn.Module, batch: Mapping[str, Array], any_size: bool) -> Any:
+def _session(network: nn.Module, batch: Mapping[str, Array], any_size: bool, method: str) -> Any:
     """None where PyTorch has to run the network."""
     if device_of(network).type != "cpu":
         return None
     try:
-        return cpu_session(graph_of(network, batch, any_size))
+        return cpu_session(graph_of(network, batch, any_size, method))
     except Exception as error:
         # PyTorch means to retire this exporter. That must cost a robot speed, and nothing else.
         cause = str(error).partition("\n")[0]

@@ -12,7 +12,8 @@ from avlen_core.types import Array
 
 
 def device_of(network: nn.Module) -> torch.device:
-    return next(network.parameters()).device
+    """The CPU, for one that has no weights of its own."""
+    return next((x.device for x in network.parameters()), torch.device("cpu"))
 
 
 def full_precision(tensor: Tensor) -> AbstractContextManager[Any]:

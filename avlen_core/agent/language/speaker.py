@@ -7,10 +7,11 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from avlen_core.agent.default.follower import attend
-from avlen_core.agent.inference.tensors import batch_for
+from avlen_core.agent.inference.attention import Part, attend_to_heads, heads
+from avlen_core.agent.inference.runtime import run_frozen, run_plain
+from avlen_core.agent.inference.tensors import stacked
 from avlen_core.agent.language.landmarks import SECTORS, SIGHTING_FEATURES
 from avlen_core.categories import LANDMARKS
 from avlen_core.types import ROUTE_STEPS, Action, Array
@@ -79,40 +80,43 @@ class Speaker(nn.Module):
         context = self.attention(states, items, items, ignored, need_weights=False)[0]
         return self.word(torch.cat([states, context], 2))
 
-    @torch.inference_mode()
-    def say(self, inputs: dict[str, Array], rng: np.random.Generator) -> str:
+    def say(self, inputs: dict[str, Array], rng: np.random.Generator, tuned: bool = False) -> str:
         """Sample a sentence for one route's `speaker_inputs`, passing over unlikely words."""
-        items, ignored = self.encode(**batch_for(self, [inputs]))
-        decode = self._decoder(items[0], ignored[0])
-        words = [END]
+        decode, words = self._decoder(inputs, tuned), [END]
         while len(words) <= _MAX_WORDS:
-            chances = decode(words[-1]).double().softmax(0).numpy(force=True)
-            chances[chances < _UNLIKELY * chances.max()] = 0
+            logits = decode(words[-1]).astype(float)
+            chances = np.exp(logits - logits.max())
+            chances[chances < _UNLIKELY] = 0
             word = int(rng.choice(len(chances), p=chances / chances.sum()))
             if word == END:
                 break
             words.append(word)
         return " ".join(self.vocabulary[word] for word in words[1:]).replace(" ,", ",")
 
-    def _decoder(self, items: Tensor, ignored: Tensor) -> Callable[[int], Tensor]:
+    def _decoder(self, inputs: dict[str, Array], tuned: bool) -> Callable[[int], Array]:
         """`forward` for one route, a word at a time, keeping the LSTM's state and the keys."""
-        attention, [weights] = self.attention, self.decoder.all_weights
-        to_query, to_key, to_value = zip(
-            attention.in_proj_weight.chunk(3), attention.in_proj_bias.chunk(3), strict=True
-        )
+        run = run_frozen if tuned else run_plain
+        summary, keys, values, ignored = run(self, stacked([inputs]), "_read_route")
+        route = {"summary": summary, "keys": keys, "values": values, "ignored": ignored}
+        hidden = cell = np.zeros_like(summary)
 
-        def heads(rows: Tensor, projection: tuple[Tensor, Tensor]) -> Tensor:
-            projected = functional.linear(rows, *projection)
-            return projected.unflatten(1, (attention.num_heads, -1)).transpose(0, 1)
-
-        keys, values = heads(items[~ignored], to_key), heads(items[~ignored], to_value)
-        state = (items.new_zeros(1, items.shape[1]),) * 2
-
-        def decode(word: int) -> Tensor:
-            nonlocal state
-            inputs = torch.cat([self.embed.weight[word], items[ROUTE_STEPS - 1]])[None]
-            state = torch.lstm_cell(inputs, state, *weights)
-            read = functional.scaled_dot_product_attention(heads(state[0], to_query), keys, values)
-            return self.word(torch.cat([state[0][0], attention.out_proj(read.flatten())]))
+        def decode(word: int) -> Array:
+            nonlocal hidden, cell
+            batch = {"word": np.array([word]), "hidden": hidden, "cell": cell, **route}
+            logits, hidden, cell = run(self, batch, "_next_word")
+            return logits[0]
 
         return decode
+
+    def _read_route(self, **inputs: Tensor) -> tuple[Tensor, ...]:
+        items, ignored = self.encode(**inputs)
+        keys, values = (heads(self.attention, items, part) for part in (Part.KEY, Part.VALUE))
+        return items[:, ROUTE_STEPS - 1], keys, values, ignored
+
+    def _next_word(
+        self, word: Tensor, hidden: Tensor, cell: Tensor, summary: Tensor, **route: Tensor
+    ) -> tuple[Tensor, ...]:
+        inputs = torch.cat([self.embed(word), summary], 1)
+        hidden, cell = torch.lstm_cell(inputs, (hidden, cell), *self.decoder.all_weights[0])
+        context = attend_to_heads(self.attention, hidden[:, None], **route)[:, 0]
+        return self.word(torch.cat([hidden, context], 1)), hidden, cell

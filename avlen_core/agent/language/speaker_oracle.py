@@ -45,4 +45,4 @@ class SpeakerOracle:
         self.sight: SightModel = SegmenterSight(self, run_tuned)
 
     def answer(self, question: Question, truth: GroundTruth) -> Answer:
-        return Answer(describe(truth.route, self, truth.labels, self.sight))
+        return Answer(describe(truth.route, self, truth.labels, self.sight, tuned=True))
