@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from avlen_core.categories import DOORWAY, FLOOR, LABELS, WALL
+from avlen_core.kernels import njit
 from avlen_core.sim.graph import NavGraph, lay_grid
 from avlen_core.sim.house.acoustics import HouseAcoustics
 from avlen_core.sim.house.clutter import CLUTTER
@@ -152,26 +154,27 @@ def _graph(plan: Floorplan, obstacles: Array) -> NavGraph:
     return NavGraph(np.stack(np.divmod(kept, ny), axis=1) + 0.5, renumbered[neighbours[kept]])
 
 
-def _distances(points: Array, box: Rectangle) -> Array:
-    return np.linalg.norm(points - points.clip(box[:2], box[2:]), axis=1)
-
-
-def _nodes_near(box: Rectangle, reach: float, graph: NavGraph) -> Array:
-    """A house's nodes are in order of x, so only a strip of them need be measured."""
-    first, end = np.searchsorted(graph.points[:, 0], (box[0] - reach - 0.1, box[2] + reach + 0.1))
-    return first + np.flatnonzero(_distances(graph.points[first:end], box) <= reach)
+@njit()
+def _within(points: Array, box: Array, reach: float) -> Array:
+    """Indices of the (N, 2) points within `reach` of a box x0, y0, x1, y1."""
+    near = np.zeros(len(points), np.bool_)
+    for k in range(len(points)):
+        dx = max(box[0] - points[k, 0], points[k, 0] - box[2], 0.0)
+        dy = max(box[1] - points[k, 1], points[k, 1] - box[3], 0.0)
+        near[k] = math.sqrt(dx * dx + dy * dy) <= reach
+    return np.flatnonzero(near)
 
 
 def _object_landmark(item: Placement, room: Room, graph: NavGraph) -> Landmark:
-    near = _nodes_near(item.footprint, REACH, graph)
+    near = _within(graph.points, np.array(item.footprint, float), REACH)
     # Rooms are convex, so within one the straight line to the object crosses no wall.
-    view_points = near[_distances(graph.points[near], room.bounds) == 0]
+    view_points = near[_within(graph.points[near], np.array(room.bounds, float), 0.0)]
     return Landmark(item.category, item.centre, item.footprint, view_points, item.height)
 
 
 def _doorway_landmark(door: Doorway, graph: NavGraph) -> Landmark:
     x, y = door.point()
-    view_points = _nodes_near((x, y, x, y), 0.75, graph)
+    view_points = _within(graph.points, np.array([x, y, x, y], float), 0.75)
     return Landmark("doorway", (x, y, 1.0), _footprint(_door_frame(door)[2]), view_points)
 
 
