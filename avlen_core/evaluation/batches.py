@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from copy import copy
 from typing import NamedTuple
 
@@ -13,8 +13,8 @@ from avlen_core.evaluation.paces import Steps
 from avlen_core.evaluation.trial import Trial, Trials
 from avlen_core.types import Observation
 
-BATCH = 8
-"""A larger one is no faster, and leaves a long episode to finish alone."""
+BATCH = 16
+"""A larger one is no faster."""
 
 
 class _Running(NamedTuple):
@@ -22,14 +22,19 @@ class _Running(NamedTuple):
     trial: Trial
 
 
-def as_they_end(trials: Trials, episodes: Iterator[int], size: int = BATCH) -> Iterator[Record]:
-    """The records, in any order. They are the same as those of `Trials.play`."""
+def as_they_end(
+    trials: Trials, episodes: Iterator[int], size: Callable[[], int] = lambda: BATCH
+) -> Iterator[Record]:
+    """The records, in any order. They are the same as those of `Trials.play`.
+
+    `size` gives the number of episodes to have running from now on, which is at least 1.
+    """
     if not _can_batch(trials):
         yield from (trials.play(index)[0] for index in episodes)
         return
     due: list[tuple[_Running, Move | Question | None]] = []
     while True:
-        while len(due) < size and (index := next(episodes, None)) is not None:
+        while len(due) < size() and (index := next(episodes, None)) is not None:
             due.append((_begin(trials, index), None))
         if not due:
             return

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import torch
 
@@ -17,6 +18,17 @@ from avlen_core.types import Camera, Frame
 
 _KEPT = 400
 """About 70 MB."""
+_HASHED_EVERY = 97
+
+
+class _Key(NamedTuple):
+    colour: bytes
+    depth: bytes
+    camera: Camera
+
+    def __hash__(self) -> int:
+        """Of a sample, as hashing a whole picture takes a twentieth as long as labelling it."""
+        return hash(self.colour[::_HASHED_EVERY])
 
 
 class CachedSight:
@@ -24,11 +36,11 @@ class CachedSight:
 
     def __init__(self, sight: SightModel) -> None:
         self._sight = sight
-        self._views: dict[tuple[bytes, bytes, Camera], View] = {}
+        self._views: dict[_Key, View] = {}
 
     def look(self, frames: Sequence[Frame], cameras: Sequence[Camera]) -> list[View]:
         pairs = zip(frames, cameras, strict=True)
-        keys = [(frame.colour.tobytes(), frame.depth.tobytes(), camera) for frame, camera in pairs]
+        keys = [_Key(frame.colour.tobytes(), frame.depth.tobytes(), x) for frame, x in pairs]
         views = {key: self._views.pop(key) for key in keys if key in self._views}
         if new := [k for k, key in enumerate(keys) if key not in views]:
             seen = self._sight.look([frames[k] for k in new], [cameras[k] for k in new])

@@ -11,6 +11,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
+from functools import partial
 from multiprocessing.context import BaseContext
 from typing import Any
 
@@ -36,6 +37,11 @@ class _Progress:
     def take(self, episodes: Sequence[int]) -> Iterator[int]:
         while (place := _increment(self._begun)) < len(episodes):
             yield episodes[place]
+
+    def batch_size(self, episodes: int, workers: int) -> int:
+        """It shrinks near the end, so that the workers finish together."""
+        left = episodes - self._begun.get_obj().value
+        return int(min(max(left // workers, 1), BATCH))
 
 
 def _increment(counter: Any) -> int:
@@ -78,7 +84,7 @@ def _in_workers(
     progress = _Progress(context := multiprocessing.get_context(method))
     pool = ProcessPoolExecutor(workers, context, _start, (work, progress))
     try:
-        running = {pool.submit(_play, episodes, len(episodes) // workers) for _ in range(workers)}
+        running = {pool.submit(_play, episodes, workers) for _ in range(workers)}
         records = []
         while running:
             finished, running = wait(running, _POLL_SECONDS, FIRST_COMPLETED)
@@ -132,12 +138,11 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _play(episodes: Sequence[int], share: int) -> list[Record]:
-    """`share` bounds its batch, so that a short run leaves episodes for the other workers."""
+def _play(episodes: Sequence[int], workers: int) -> list[Record]:
     # These bytes are the parent's own. Loading them here lets an error reach the user.
     trials = Trials(_unpickled(_work)) if isinstance(_work, bytes) else _work
-    records = []
-    for record in as_they_end(trials, _progress.take(episodes), min(share, BATCH)):
+    records, size = [], partial(_progress.batch_size, len(episodes), workers)
+    for record in as_they_end(trials, _progress.take(episodes), size):
         if _progress.cancelled.value:
             break
         records.append(record)

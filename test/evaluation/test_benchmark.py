@@ -55,7 +55,7 @@ def test_a_batch_gives_the_records_of_its_episodes_played_alone(options, limit_s
     limit_steps(60)
     trials = Trials(Settings(validation=True, **options))
     alone = [trials.play(index)[0] for index in range(5)]
-    batched = list(as_they_end(trials, iter(range(5)), size=3))
+    batched = list(as_they_end(trials, iter(range(5)), size=lambda: 3))
     assert batched != alone, "they were to end in another order"
     assert sorted(batched, key=lambda record: record.index) == alone
     assert any(record.dialogue for record in alone)
