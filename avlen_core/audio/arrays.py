@@ -15,7 +15,7 @@ import numpy as np
 
 from avlen_core.choices import ARRAY_SIZES, ARRAY_WIDTHS, SPACINGS
 from avlen_core.errors import UserError
-from avlen_core.types import Ears
+from avlen_core.types import Array, Ears
 
 _CLOSEST = 0.005
 _FARTHEST_FROM_THE_ROBOT = 2.0
@@ -46,6 +46,11 @@ class Pair(NamedTuple):
     """Left, then right."""
     ears: Ears
     yaw: float
+
+    def of(self, audio: Array) -> Array:
+        """Its two channels of (channels, samples), as a view."""
+        left, right = self.channels
+        return audio[left :: right - left][:2]
 
 
 def _ring(radius: float, first_deg: float, step_deg: float) -> list[complex]:

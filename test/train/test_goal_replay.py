@@ -7,6 +7,7 @@ import pytest
 import torch
 
 from avlen_core.agent import Checkpoint
+from avlen_core.agent.options import DemonstrationOption
 from avlen_core.train.data import TrainingData
 from avlen_core.train.default import navigator as stages
 from avlen_core.train.default.critic import goal_places
@@ -14,6 +15,7 @@ from avlen_core.train.default.goal_replay import GoalReplay
 from avlen_core.train.default.rollouts import SimulatedSensesCollector
 from avlen_core.train.engine.config import RolloutConfig, StageConfig
 from avlen_core.train.engine.trainer import Job
+from avlen_core.types import Action
 
 
 class FewSearches(StageConfig, RolloutConfig): ...
@@ -30,7 +32,7 @@ def collector(checkpoint, rng, tmp_path):
 
 
 def test_few_steps_are_kept_and_fewer_late_in_a_search(collector, rng):
-    step, kept = collector.observe()[0][0], []
+    step, kept = collector.observe()[0], []
     for step.environment.steps in (0, 140):
         replay = GoalReplay(rng)
         for _ in range(600):
@@ -41,10 +43,19 @@ def test_few_steps_are_kept_and_fewer_late_in_a_search(collector, rng):
 
 def test_a_stored_step_has_the_loss_that_it_had_in_the_rollout(checkpoint, collector, rng):
     torch.manual_seed(0)
-    for step, _ in collector.observe():
+    for step in collector.observe():
         (replay := GoalReplay(rng)).offer(step)
         exact = -step.output.goal[goal_places(step)].mean()
         assert replay.loss(checkpoint.model.navigator, 50).item() == pytest.approx(exact, abs=0.15)
+
+
+def test_the_navigator_skips_the_steps_that_an_answer_decides(collector, monkeypatch):
+    search, model, batches = collector.observe()[1].search, collector.model, []
+    run = model.run_policy
+    monkeypatch.setattr(model, "run_policy", lambda batch: batches.append(batch) or run(batch))
+    search.start_option(DemonstrationOption([Action.LEFT]))
+    first, guided, *others = collector.observe()
+    assert guided is Action.LEFT and batches == [[step.search for step in (first, *others)]]
 
 
 def test_some_searches_hear_seconds_for_each_step(checkpoint, rng, tmp_path):
@@ -55,7 +66,7 @@ def test_some_searches_hear_seconds_for_each_step(checkpoint, rng, tmp_path):
 
     trainer = SimpleNamespace(job=Job("stage", tmp_path, 1, None), rng=rng, fraction=0.0)
     steps = SimulatedSensesCollector(checkpoint.model, Brief(), [0], trainer).observe()
-    assert {step.search.memory.sound.seconds_heard for step, _ in steps} - {0} == {1, 3}
+    assert {step.search.memory.sound.seconds_heard for step in steps} - {0} == {1, 3}
 
 
 @pytest.mark.parametrize(

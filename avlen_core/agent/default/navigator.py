@@ -107,7 +107,8 @@ class GoalEstimator(nn.Module):
         """(B, SIDE * SIDE) logits of the places."""
         fine, coarse, shift = features
         wide = functional.interpolate(coarse, scale_factor=_POOLING)
-        return self._logits(fine, self.local(fine), wide, shift)
+        hidden = fine + self.local(fine).add_(wide).add_(shift).relu_()
+        return 2 * self.score(self.mix(hidden).relu_()).flatten(1).float()
 
     def decode_at(self, features: GoalFeatures, places: Tensor) -> Tensor:
         """`decode`'s logits at (B, K) flat indices, without the work for the other places."""
@@ -115,15 +116,14 @@ class GoalEstimator(nn.Module):
         rows, columns = places // SIDE, places % SIDE
         taps = torch.arange(9, device=places.device)
         patches = _gather(fine, rows[..., None] + taps // 3 - 1, columns[..., None] + taps % 3 - 1)
-        kernel = self.local.weight.permute(0, 2, 3, 1).flatten(1)
-        local = functional.linear(patches.flatten(2), kernel, self.local.bias)
-        wide = _gather(coarse, rows // _POOLING, columns // _POOLING)
-        fine, local, wide = (x.mT[:, :, None] for x in (patches[:, :, 4], local, wide))
-        return self._logits(fine, local, wide, shift)
+        wide = _gather(coarse + shift, rows // _POOLING, columns // _POOLING)
+        hidden = patches[:, :, 4] + (_convolve(self.local, patches.flatten(2)) + wide).relu()
+        return 2 * _convolve(self.score, _convolve(self.mix, hidden).relu()).flatten(1).float()
 
-    def _logits(self, fine: Tensor, local: Tensor, wide: Tensor, shift: Tensor) -> Tensor:
-        hidden = fine + local.add_(wide).add_(shift).relu_()
-        return 2 * self.score(self.mix(hidden).relu_()).flatten(1).float()
+
+def _convolve(layer: nn.Conv2d, patches: Tensor) -> Tensor:
+    """The layer's output at the centres of (..., taps * channels) patches."""
+    return functional.linear(patches, layer.weight.permute(0, 2, 3, 1).flatten(1), layer.bias)
 
 
 def _gather(image: Tensor, rows: Tensor, columns: Tensor) -> Tensor:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
@@ -47,22 +47,26 @@ def run_frozen(
     return _graph_runner(network, batch, any_size=True, method=method)(batch)
 
 
-def run_rows(run: Runner, network: nn.Module, rows: Sequence[Mapping[str, Array]]) -> list[Row]:
+def run_rows(run: Runner, network: nn.Module, rows: Iterable[Mapping[str, Array]]) -> list[Row]:
     """The outputs for each row of arguments. Neither has a batch axis."""
     if run is run_tuned:
         # It would only take the batch apart again.
         return _run_each(network, rows)
-    return list(zip(*run(network, stacked(rows)), strict=True))
+    return list(zip(*run(network, stacked(list(rows))), strict=True))
 
 
 def runner(tuned: bool) -> Runner:
     return run_tuned if tuned else run_plain
 
 
-def _run_each(network: nn.Module, rows: Sequence[Mapping[str, Array]]) -> list[Row]:
-    batches = [{name: array[None] for name, array in row.items()} for row in rows]
-    run = _graph_runner(network, batches[0], any_size=False)
-    return [tuple(output[0] for output in run(batch)) for batch in batches]
+def _run_each(network: nn.Module, rows: Iterable[Mapping[str, Array]]) -> list[Row]:
+    """A row that is made only now is still in the CPU's cache when it runs."""
+    run, outputs = None, []
+    for row in rows:
+        batch = {name: array[None] for name, array in row.items()}
+        run = run or _graph_runner(network, batch, any_size=False)
+        outputs.append(tuple(output[0] for output in run(batch)))
+    return outputs
 
 
 def _graph_runner(

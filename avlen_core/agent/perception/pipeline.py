@@ -110,7 +110,7 @@ class Perception:
     ) -> tuple[list[Array], Array, list[Whereabouts]]:
         """That pair of each waveform's ears: its two channels, their levels, and what it hears."""
         pairs = [pairs_of(own)[number] for own in ears]
-        audio = [second[pair.channels] for second, pair in zip(audio, pairs, strict=True)]
+        audio = [pair.of(second) for second, pair in zip(audio, pairs, strict=True)]
         rows = zip(audio, (pair.ears for pair in pairs), told, strict=True)
         inputs = [localiser_inputs(*row) for row in rows]
         found = [

@@ -100,7 +100,7 @@ class Segmenter(nn.Module):
         self, frames: Sequence[Frame], cameras: Sequence[Camera], run: Runner = run_plain
     ) -> list[View]:
         pictures = [sample_picture(*pair) for pair in zip(frames, cameras, strict=True)]
-        outputs = run_rows(run, self, [{"planes": x} for x in picture_planes(pictures)])
+        outputs = run_rows(run, self, ({"planes": picture_planes([x])[0]} for x in pictures))
         return [View(picture, *output) for picture, output in zip(pictures, outputs, strict=True)]
 
 

@@ -30,7 +30,7 @@ from avlen_core.train.default import sense_errors
 from avlen_core.train.default.sense_errors import SimulatedHearing, TrueSight
 from avlen_core.train.engine.rollouts import RolloutCollector
 from avlen_core.train.engine.trainer import Job, Trainer
-from avlen_core.types import Array, Frame, Pose
+from avlen_core.types import Array, Frame, Observation, Pose
 
 _FAULTLESS = 0.45
 """The share of searches in which neither sense is given errors. The others draw from these."""
@@ -59,6 +59,10 @@ class _LabelledEnvironment(Environment):
     """Of the latest picture, if the renderer knows it."""
     needs_colour = True
 
+    def _observe(self) -> Observation:
+        # The slot's next episode begins at once, so nothing sees how this one ends.
+        return self.observation if self.done else super()._observe()
+
     def _render(self, pose: Pose) -> Frame:
         renderer = self.episode.scene.sight
         if not isinstance(renderer, Renderer):
@@ -81,6 +85,7 @@ class SimulatedSensesCollector(RolloutCollector):
 
     _environment_class = _LabelledEnvironment
     _episodes_per_house = 8
+    _policy_remembers = False
 
     def __init__(
         self,

@@ -51,19 +51,18 @@ def imitate(
         trainer.enable_validation()
         collector, rng = make_collector(trainer), trainer.rng
         replay: deque[Example] = deque(maxlen=settings.replay)
+
+        def act(step: RolloutStep) -> Action:
+            environment = step.environment
+            best = environment.episode.paths.best_actions(environment.state)
+            is_best = np.array([option in best for option in Action])
+            replay.append({**learner.example(step), "best": is_best})
+            own = collector.model.draw(step.output.raw_logits, rng)
+            led = teacher_leads(settings, trainer.fraction, rng)
+            return step.with_true_advice(best[0] if led else own, rng)
+
         while True:
-            actions = []
-            for step, action in collector.observe():
-                if action is None:
-                    environment = step.environment
-                    best = environment.episode.paths.best_actions(environment.state)
-                    is_best = np.array([option in best for option in Action])
-                    replay.append({**learner.example(step), "best": is_best})
-                    own = collector.model.draw(step.output.raw_logits, rng)
-                    led = teacher_leads(settings, trainer.fraction, rng)
-                    action = step.with_true_advice(best[0] if led else own, rng)
-                actions.append(action)
-            collector.step(actions)
+            collector.step([x if isinstance(x, Action) else act(x) for x in collector.observe()])
             outcomes.update(collector.figures())
             yield [replay[k] for k in rng.integers(len(replay), size=settings.batch)]
 

@@ -92,12 +92,11 @@ def _step(
     rng: np.random.Generator,
 ) -> None:
     actions, decisions = [], []
-    for slot, (step, action) in enumerate(collector.observe()):
-        if action is None:
-            action, decision = learner.act(step, rng)
-            if decision:
-                trajectories.decide(slot, decision)
-                decisions.append(decision)
+    for slot, step in enumerate(collector.observe()):
+        action, decision = (step, None) if isinstance(step, Action) else learner.act(step, rng)
+        if decision:
+            trajectories.decide(slot, decision)
+            decisions.append(decision)
         actions.append(action)
     if decisions:
         learner.complete(decisions)

@@ -54,6 +54,8 @@ class RolloutCollector:
 
     _environment_class = Environment
     _episodes_per_house = 4
+    _policy_remembers = True
+    """If so, it must also run on the steps that an answer decides."""
 
     def __init__(
         self, model: Model[Any], data: TrainingData, budgets: Sequence[int], trainer: Trainer
@@ -69,16 +71,20 @@ class RolloutCollector:
         self._ended: deque[tuple[Outcome, int, int]] = deque(maxlen=300)
 
     @torch.no_grad()
-    def observe(self) -> list[tuple[RolloutStep, Action | None]]:
-        """Perceive. Each step comes with the move of the answer being followed, if any."""
-        searches = self._searches
+    def observe(self) -> list[RolloutStep | Action]:
+        """Perceive. Each search gives the move of the answer being followed, or else its step."""
+        searches, environments = self._searches, self._world.environments
         with self._trainer.job.autocast():
             self._perceive()
         guided = [search.option_action() for search in searches]
+        slots = [k for k, move in enumerate(guided) if move is None or self._policy_remembers]
         with self._trainer.job.autocast():
-            outputs = self.model.run_policy(searches)
-        columns = zip(searches, self._world.environments, outputs, strict=True)
-        return list(zip(map(RolloutStep._make, columns), guided, strict=True))
+            outputs = self.model.run_policy([searches[k] for k in slots]) if slots else []
+        output_of = dict(zip(slots, outputs, strict=True))
+        return [
+            RolloutStep(searches[k], environments[k], output_of[k]) if move is None else move
+            for k, move in enumerate(guided)
+        ]
 
     def step(self, actions: Sequence[Action]) -> tuple[list[float], dict[int, Outcome]]:
         for search, action in zip(self._searches, actions, strict=True):

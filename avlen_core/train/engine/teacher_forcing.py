@@ -39,13 +39,13 @@ def step_with_teachers(
     chance: float = ASKING_CHANCE,
 ) -> None:
     """One step of every search. One that is free asks with `chance`, and in place of stopping."""
-    actions = []
-    for step, action in collector.observe():
-        if action is None:
-            action = collector.model.draw(step.output.logits, rng)
-            if action == Action.STOP or rng.random() < chance:
-                step.search.spend_query()
-                step.search.start_option(ask(step))
-                action = step.answer_or(action)
-        actions.append(action)
-    collector.step(actions)
+
+    def act(step: RolloutStep) -> Action:
+        action = collector.model.draw(step.output.logits, rng)
+        if action == Action.STOP or rng.random() < chance:
+            step.search.spend_query()
+            step.search.start_option(ask(step))
+            return step.answer_or(action)
+        return action
+
+    collector.step([x if isinstance(x, Action) else act(x) for x in collector.observe()])

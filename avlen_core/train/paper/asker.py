@@ -65,7 +65,7 @@ def by_imitation(job: Job, model: PaperModel, data: TrainingData) -> None:
         while True:
             with torch.no_grad():
                 steps = collector.observe()
-                collector.step([act(step) if move is None else move for step, move in steps])
+                collector.step([x if isinstance(x, Action) else act(x) for x in steps])
             yield [replay[k] for k in rng.integers(len(replay), size=config.batch)]
 
     def losses(examples: list[_Example]) -> dict[str, Tensor]:

@@ -39,7 +39,7 @@ def measure(audio: Array, ears: Ears) -> Measurement:
 
 
 def _correlate(audio: Array, pair: Pair) -> Array:
-    frames = windowed_frames(audio[pair.channels].astype("f4", "C", copy=False), _WINDOW, _HOP)
+    frames = windowed_frames(pair.of(audio).astype("f4", "C", copy=False), _WINDOW, _HOP)
     spectra = fft.rfft(frames)[..., _BINS]
     left, right = np.square(np.abs(spectra)) + np.float32(1e-15)
     power = left + right
