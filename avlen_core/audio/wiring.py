@@ -30,7 +30,7 @@ def certain_wiring_fault(audio: Array) -> str:
     if levels.max() < _NOTHING:
         return SILENT
     # Rounding alone can empty a channel of a faint sound, or make two equal.
-    if levels.max() < 3 * _STEP_OF_16_BITS:
+    if _loudest_inner_level(audio) < 3 * _STEP_OF_16_BITS:
         return ""
     if levels.min() < _NOTHING:
         return _dead(levels)
@@ -86,11 +86,15 @@ def _array_fault(audio: Array, places: Array) -> str:
     return ""
 
 
-def _has_dead_channel(audio: Array, ears: str) -> bool:
+def _loudest_inner_level(audio: Array) -> float:
     """A clap at either end of the recording may have reached only one microphone within it."""
     edge = min(_LONGEST_DELAY, audio.shape[1] // 4)
-    loudest = audio[:, edge : audio.shape[1] - edge].std(axis=1).max()
-    return bool(audio.std(axis=1).min() < loudest * 10 ** (-_DEAD_UNDER_DB[ears] / 20))
+    return float(audio[:, edge : audio.shape[1] - edge].std(axis=1).max())
+
+
+def _has_dead_channel(audio: Array, ears: str) -> bool:
+    least = _loudest_inner_level(audio) * 10 ** (-_DEAD_UNDER_DB[ears] / 20)
+    return bool(audio.std(axis=1).min() < least)
 
 
 def _dead(levels: Array) -> str:

@@ -64,7 +64,8 @@ def test_listen_refuses_each_faulty_file_and_locates_the_others(pair, tmp_path, 
 
 
 @pytest.mark.parametrize("direction", [1, -1])
-def test_a_clap_that_the_second_cuts_off_is_no_dead_channel(rng, direction):
-    audio = 3e-4 * rng.standard_normal((2, 16_000), "f4")
+@pytest.mark.parametrize("noise", [3e-4, 0])
+def test_a_clap_that_the_second_cuts_off_is_no_dead_channel(rng, direction, noise):
+    audio = noise * rng.standard_normal((2, 16_000), "f4")
     audio[1, -9:] += 0.2 * rng.standard_normal(9, "f4")
     assert not wiring_fault(audio[:, ::direction], 0.2)
