@@ -41,7 +41,9 @@ NAME_ROOM = "name_room"
 
 # Nav2's actions.
 NAVIGATE_TO_POSE = "navigate_to_pose"
+FOLLOW_PATH = "follow_path"
 SPIN = "spin"
+BACK_UP = "backup"
 DRIVE = "drive_on_heading"
 
 # The simulator's truth, which the agent never reads.

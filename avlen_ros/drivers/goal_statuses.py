@@ -8,6 +8,7 @@ from rclpy.qos import qos_profile_action_status_default
 
 from avlen_ros.calls import Call
 
+_RUNNING = (GoalStatus.STATUS_ACCEPTED, GoalStatus.STATUS_EXECUTING)
 _ENDED = (GoalStatus.STATUS_SUCCEEDED, GoalStatus.STATUS_CANCELED, GoalStatus.STATUS_ABORTED)
 
 
@@ -37,6 +38,10 @@ class GoalStatuses:
     def has_other_client(self) -> bool:
         """Whether another's goal has been open at any time since the last `note_sent`."""
         return bool(self._statuses().keys() - self._own - self._ended_earlier)
+
+    @property
+    def has_running_goal(self) -> bool:
+        return any(x.status in _RUNNING for x in self._latest.status_list)
 
     def _statuses(self) -> dict[bytes, int]:
         return {bytes(x.goal_info.goal_id.uuid): x.status for x in self._latest.status_list}

@@ -20,6 +20,7 @@ from avlen_ros.calls import Call
 from avlen_ros.drivers import SECONDS_TO_CANCEL, Code, DriverContext, Fault, Halted
 from avlen_ros.drivers.cmd_vel import TWISTS, command_type
 from avlen_ros.drivers.goal_statuses import GoalStatuses
+from avlen_ros.drivers.orphaned_goals import OrphanedGoals
 from avlen_ros.running import every
 
 # The `error_code`s of Jazzy and Kilted. The result carries them without their names.
@@ -66,6 +67,7 @@ class NavigateToPoseDriver:
         self._settings, self._goal_type = context.streams.settings, NavigateToPose.Goal
         self._client = ActionClient(context.node, NavigateToPose, topics.NAVIGATE_TO_POSE)
         self._statuses = GoalStatuses(context.node, topics.NAVIGATE_TO_POSE)
+        self._orphans = OrphanedGoals(context.node, context.loop)
         self._calls: list[Call] = []
         self._sent_at = -math.inf
         self._reached: Pose | None = None
@@ -95,6 +97,7 @@ class NavigateToPoseDriver:
     async def carry_out(self, manoeuvre: Manoeuvre, fault: Fault) -> None:
         if manoeuvre.target is self._reached:
             return
+        self._orphans.note_start()
         try:
             await self._navigate(manoeuvre, fault)
         except Halted as halted:
@@ -114,7 +117,9 @@ class NavigateToPoseDriver:
         """A goal that reached Nav2 before the cancel was through would be ended with the rest."""
         self.halt()
         await self._context.loop.until(lambda: all(x.done for x in self._calls), SECONDS_TO_CANCEL)
-        self._calls.clear()
+        calls, self._calls = self._calls, []
+        if calls and not calls[-1].succeeded and not await self._lost_to_another(calls[-1]):
+            await self._orphans.cancel()
 
     async def _navigate(self, manoeuvre: Manoeuvre, fault: Fault) -> None:
         monitor, target, preempting = self._monitor, manoeuvre.target, False
@@ -144,13 +149,19 @@ class NavigateToPoseDriver:
 
     async def _was_dropped(self, call: Call) -> bool:
         """Whether Nav2 aborted it with no code, and for no other client's sake."""
-        statuses, code = self._statuses, getattr(call.result, "error_code", None)
-        if call.status != GoalStatus.STATUS_ABORTED or code != 0:
+        if (
+            call.status != GoalStatus.STATUS_ABORTED
+            or getattr(call.result, "error_code", None) != 0
+        ):
             return False
-        listed = await self._context.loop.until(
-            lambda: statuses.lists_end_of(call), _SECONDS_FOR_STATUS
-        )
-        return listed and not statuses.has_other_client
+        return not await self._lost_to_another(call) and self._statuses.lists_end_of(call)
+
+    async def _lost_to_another(self, call: Call) -> bool:
+        """Whether another client has Nav2 now. The status that shows it may follow the result."""
+        statuses = self._statuses
+        if call.status == GoalStatus.STATUS_ABORTED:
+            await self._context.loop.until(lambda: statuses.lists_end_of(call), _SECONDS_FOR_STATUS)
+        return statuses.has_other_client
 
     def _send(self, target: Pose) -> Call:
         # Nav2 turns it into its own frame. With no stamp it takes the latest transform, which

@@ -112,6 +112,7 @@ class Navigator:
     The topic `script` makes it `wait` as in a recovery, go `astray`, or fail with a code.
     It can `drop` every goal with no code, or `drop later`, as Nav2 does if its planner is late.
     With `take over`, another client sends it a goal where the robot stands.
+    With `orphan` it sets the controller going before each drop. With `follow`, another client does.
     """
 
     def __init__(self, node):
@@ -125,6 +126,9 @@ class Navigator:
         accept = {"cancel_callback": lambda _: CancelResponse.ACCEPT}
         ActionServer(node, NavigateToPose, "navigate_to_pose", self.execute, **accept)
         self.other_client = ActionClient(node, NavigateToPose, "navigate_to_pose")
+        # The driver knows only this action's name, so any type will do.
+        ActionServer(node, NavigateToPose, "follow_path", self.follow_path, **accept)
+        self.controller = ActionClient(node, NavigateToPose, "follow_path")
 
     def note(self, odometry):
         self.pose = pose_of(odometry.pose.pose)
@@ -135,6 +139,21 @@ class Navigator:
             goal, self.aim = self.kind.Goal(), None
             goal.pose.header.frame_id, goal.pose.pose = "odom", pose_message(self.pose)
             self.other_client.send_goal_async(goal)
+        elif message.data == "follow":
+            self.controller.send_goal_async(self.kind.Goal())
+
+    async def follow_path(self, handle):
+        def over():
+            return handle.is_cancel_requested or self.loop.stopping or not self.script
+
+        message = TwistStamped()
+        message.twist.linear.x = 0.2
+        while not over():
+            self.wheels.publish(message)
+            await self.loop.until(over, 0.05)
+        self.wheels.publish(TwistStamped())
+        (handle.canceled if handle.is_cancel_requested else handle.abort)()
+        return self.kind.Result()
 
     def command(self):
         """None at the path's end."""
@@ -153,7 +172,10 @@ class Navigator:
         self.newest, goal = handle, handle.request.pose
         # Humble looks the transform up for each plan, and a stamp soon falls out of its buffer.
         code = 0 if goal.header.frame_id == "odom" and not goal.header.stamp.sec else 202
-        dropped_at = time.monotonic() + {"drop": 0, "drop later": 0.8}.get(self.script, math.inf)
+        drops = {"drop": 0, "drop later": 0.8, "orphan": 0, "follow": 0}
+        dropped_at = time.monotonic() + drops.get(self.script, math.inf)
+        if self.script == "orphan":
+            await self.controller.send_goal_async(self.kind.Goal())
         while not over() and not (code := code or self.script.isdigit() and int(self.script)):
             if self.aim is None or time.monotonic() - self.planned_at > 1:
                 self.aim, self.planned_at = pose_of(goal.pose), time.monotonic()

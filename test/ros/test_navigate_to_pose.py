@@ -79,6 +79,15 @@ def test_a_goal_that_nav2_drops_is_sent_again_unless_it_never_runs(robot):
     assert "default_server_timeout" in call.result.message
 
 
+@pytest.mark.parametrize(("script", "speed"), [("orphan", 0), ("follow", 0.2)])
+def test_the_controller_is_stopped_if_nav2_has_left_it_going_for_our_goal(robot, script, speed):
+    direct(robot, script)
+    robot.pause(0.2)
+    assert robot.code(robot.drive_on()) == Code.DRIVER_FAILED
+    robot.pause(0.3)
+    assert robot.commands[-1][1] == speed
+
+
 def test_another_client_keeps_the_robot(robot):
     call = robot.set_off()
     direct(robot, "take over")
