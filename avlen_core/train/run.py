@@ -54,7 +54,7 @@ class Run:
 
 
 @contextmanager
-def _without_denormals() -> Iterator[None]:
+def without_denormals() -> Iterator[None]:
     """They make a CPU several times slower."""
     torch.set_flush_denormal(True)
     try:
@@ -63,7 +63,7 @@ def _without_denormals() -> Iterator[None]:
         torch.set_flush_denormal(False)
 
 
-@_without_denormals()
+@without_denormals()
 def train(run: Run, names: Sequence[str] | None, workers: Workers) -> Checkpoint:
     """Run the named stages, or all, in order. Each resumes, and a finished one is skipped."""
     torch.manual_seed(run.seed)

@@ -18,6 +18,7 @@ from avlen_core.train.default.rollouts import FROZEN_FROM_STEPS
 from avlen_core.train.engine.distributed import Workers
 from avlen_core.train.engine.trainer import Job
 from avlen_core.train.recipe import read_recipe
+from avlen_core.train.run import without_denormals
 
 
 def untrained_paper_agent(ours: Checkpoint) -> Checkpoint:
@@ -32,6 +33,7 @@ def untrained_paper_agent(ours: Checkpoint) -> Checkpoint:
     return paper
 
 
+@without_denormals()
 def measure_training(steps: int, workers: Workers) -> dict[str, float | None]:
     """Environment steps a second of `default`'s stages, updates and new houses included.
 
