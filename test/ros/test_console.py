@@ -150,7 +150,8 @@ def show_moves(page, *moves):
 
 def logged(graph, answer):
     def entries():
-        lines = graph.log.read_text().splitlines() if graph.log.exists() else []
+        # What follows the last newline is a line that the agent is still writing.
+        lines = graph.log.read_text().split("\n")[:-1] if graph.log.exists() else []
         return [entry for entry in map(json.loads, lines) if entry["answer"] == answer]
 
     graph.wait_until(entries)
