@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 from functools import partial
 from pathlib import Path
 
@@ -29,6 +30,8 @@ os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"
 if worker := os.environ.get("PYTEST_XDIST_WORKER"):
     # No namespace keeps two simulators' /clock apart.
     os.environ["ROS_DOMAIN_ID"] = str(70 + int(worker.removeprefix("gw")))
+# A shell's background job ignores Ctrl-C, and so would the processes that the tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 # No test fetches YAMNet, nor does a process that one starts: this is no address.
 os.environ["AVLEN_TAGGER_URL"] = "nowhere"
 DATA_SETS = Path(os.environ.get("AVLEN_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))

@@ -86,39 +86,21 @@ def test_an_episode_with_a_query_on_habitat_sim_with_soundspaces_2(avlen, tmp_pa
     assert record.dialogue[0].answer and record.outcome.success
 
 
+@pytest.mark.reflexes
 def test_an_episode_on_wheels_is_recorded_in_a_bag_that_replays(avlen, save_map, tmp_path):
-    (fast := tmp_path / "fast.yaml").write_text(
-        "/**/sim_bridge: {ros__parameters: {time_scale: 10.0}}"
-    )
     (robot := tmp_path / "robot.yaml").write_text(
         "{max_speed: 0.5, cmd_vel_type: Twist, camera_height: 0.9}"
     )
-    world = (
-        "--map",
-        save_map(),
-        "--motion",
-        "continuous",
-        "--config",
-        robot,
-        "--sound-lasts",
-        "steps",
-    )
-    episode = (
-        "--episodes",
-        1,
-        "--seed",
-        WHEELS_SEED,
-        "--trigger",
-        "before-stop",
-        "--params-file",
-        fast,
-    )
+    world = "--map", save_map(), "--motion", "continuous", "--config", robot
+    episode = "--episodes", 1, "--seed", WHEELS_SEED, "--trigger", "before-stop"
+    episode += "--sound-lasts", "steps"
     outputs = "--bag", tmp_path / "bag", "--json"
     run = command(fresh_namespace(), *world, *episode, *outputs)
     done = subprocess.run(run, timeout=3 * PATIENCE, **PIPES)
     assert done.returncode == 0, done.stderr
     summary = json.loads(done.stdout)
-    assert summary["queries"] and summary["collision_free"] == 1 and summary["dtg"] < 4
+    assert summary["queries"] and summary["collision_free"] == 1, done.stderr
+    assert summary["dtg"] < 4
     options = "--config", robot, "--sight", "segmenter", "--hearing", "small"
     found = avlen("replay", tmp_path / "bag", *options, "--out", tmp_path / "replay.mp4")
     assert (
