@@ -8,8 +8,10 @@ import pytest
 from avlen_core.agent import Agent
 from avlen_core.agent.default.global_planner import GlobalPlanner
 from avlen_core.agent.default.memory import Approach
+from avlen_core.agent.default.planner_estimate import PlannerEstimate
 from avlen_core.agent.default.reporting import report_of_stop
 from avlen_core.agent.default.seen_things import thing_found
+from avlen_core.agent.default.stop_threshold import StopThreshold
 from avlen_core.agent.dialogue.evidence import GoalEstimate
 from avlen_core.agent.mapping.ego_grid import SIDE
 from avlen_core.agent.mapping.map_kernels import row_at
@@ -37,7 +39,7 @@ def search(checkpoint):
     return agent.search
 
 
-def steer(planner, search, pose, action=Action.LEFT, near=0.5):
+def stand(search, pose, near):
     """The estimate is split between the clocks."""
     memory, chances = search.memory, np.zeros((SIDE, SIDE))
     memory.stand(pose)
@@ -45,6 +47,10 @@ def steer(planner, search, pose, action=Action.LEFT, near=0.5):
         chances[memory.ego_grid.place(*clock)] = chance
     there = Surroundings(memory.ego_grid, memory.category, None)
     memory.estimate = GoalEstimate(there, chances.ravel(), chances.ravel())
+
+
+def steer(planner, search, pose, action=Action.LEFT, near=0.5):
+    stand(search, pose, near)
     planner.note_pose(pose)
     return planner.steer(action)
 
@@ -78,6 +84,14 @@ def test_for_recovery_it_is_in_charge_from_a_blocked_move_until_there_is_news(se
     else:
         planner.note_other_move(by_answer=True)
     assert steer(planner, search, Pose()) is None
+
+
+def test_for_recovery_it_takes_over_after_a_long_silence(search):
+    planner = GlobalPlanner(search, explores=False)
+    search.memory.sound.seconds_silent = 30
+    assert steer(planner, search, Pose()) is None
+    search.memory.sound.seconds_silent = 60
+    assert steer(planner, search, Pose()) == Action.FORWARD
 
 
 def test_an_estimate_that_flickers_does_not_turn_it_round(search):
@@ -116,6 +130,82 @@ def test_it_keeps_its_last_query_for_a_while(search):
     planner = GlobalPlanner(search, explores=True)
     asks = [planner.asks(moment(Action.FORWARD, *x), True) for x in ((2, 5), (1, 5), (1, 80))]
     assert asks == [True, False, True]
+
+
+@pytest.mark.parametrize(
+    ("heard", "silent", "asks"), [(5, 0, False), (5, 2, False), (5, 6, True), (0, 6, False)]
+)
+def test_the_first_query_comes_soon_after_a_sound_has_ended(search, heard, silent, asks):
+    sound = search.memory.sound
+    sound.seconds_heard, sound.seconds_silent = heard, silent
+    assert GlobalPlanner(search, explores=False).asks(moment(Action.FORWARD), False) == asks
+
+
+@pytest.mark.parametrize(
+    ("near", "waited", "asks"), [(0.5, 50, True), (0.5, 20, False), (0.99, 50, False)]
+)
+def test_it_asks_again_after_a_long_wait_if_its_way_is_in_doubt(search, near, waited, asks):
+    planner = GlobalPlanner(search, explores=False)
+    planner.note_blocked()
+    steer(planner, search, Pose(), near=near)
+    assert planner.asks(moment(Action.FORWARD, 1, waited), proposed=False) == asks
+
+
+def shares_of_near_clock(estimate, search, nears):
+    """Over some steps, at each of which the robot turns. It is the goal with chance `near`."""
+    for near in nears:
+        search.memory.note_action(Action.LEFT)
+        stand(search, search.memory.pose.then(Pose(yaw=math.pi / 2)), near)
+        chances = estimate.chances().reshape(SIDE, SIDE)
+        yield chances[search.memory.ego_grid.place(*NEAR_CLOCK)] / chances.sum()
+
+
+def test_its_estimate_holds_steady_while_the_robot_turns(search):
+    shares = list(shares_of_near_clock(PlannerEstimate(search), search, [0.05, 0.95] * 6))
+    assert shares[0] < 0.2 and np.ptp(shares[-4:]) < 0.1 and 0.35 < shares[-1] < 0.65
+
+
+@pytest.mark.parametrize("news", ["sound", "answer", "new floor"])
+def test_news_changes_its_estimate_at_once(search, news):
+    memory, estimate = search.memory, PlannerEstimate(search)
+    seen = memory.map.seen.values.copy()
+    if news == "new floor":
+        memory.map.seen.values[:] = 0.1
+    assert max(shares_of_near_clock(estimate, search, [0.01] * 8)) < 0.1
+    memory.map.seen.values[:] = seen
+    if news == "sound":
+        memory.sound.seconds_silent = 0
+    elif news == "answer":
+        memory.answers.add(1.0)
+    assert next(shares_of_near_clock(estimate, search, [0.99])) > 0.9
+
+
+@pytest.mark.parametrize(("ratio", "lowered"), [(10.0, True), (0.001, False)])
+def test_a_stop_that_an_answer_led_away_from_is_unlikely_unless_that_is_doubted(
+    search, ratio, lowered
+):
+    search.memory.answers.add(ratio, forgone=(0.0, 3.2))
+    [share] = shares_of_near_clock(PlannerEstimate(search), search, [0.5])
+    assert share < 0.25 if lowered else share > 0.45
+
+
+def test_the_threshold_of_a_stop_falls_faster_while_it_sees_nothing_new(search):
+    memory = search.memory
+    assert StopThreshold(search).chance == 0.15
+    while search.queries_left:
+        search.spend_query()
+
+    def after_50_steps(cells_a_step):
+        threshold = StopThreshold(search)
+        for step in range(50):
+            memory.note_action(Action.FORWARD)
+            for cell in range(cells_a_step):
+                row_at(memory.map.seen, 20.0 + step, float(cell), True)
+            threshold.update()
+            threshold.update()
+        return threshold.chance
+
+    assert after_50_steps(0) < 0.25 < 0.45 < after_50_steps(10) < 0.6
 
 
 def test_it_believes_a_stop_beside_a_clock_and_not_on_bare_floor(search):

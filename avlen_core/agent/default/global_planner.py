@@ -14,13 +14,10 @@ from typing import NamedTuple
 import numpy as np
 
 from avlen_core.agent.default.memory import MapMemory
-from avlen_core.agent.default.search_targets import (
-    SILENT_SECONDS,
-    KeptTarget,
-    SearchTarget,
-    SearchTargets,
-)
+from avlen_core.agent.default.planner_estimate import PlannerEstimate, is_silent
+from avlen_core.agent.default.search_targets import KeptTarget, SearchTarget, SearchTargets
 from avlen_core.agent.default.seen_things import gap, rows_in_reach, thing_meant
+from avlen_core.agent.default.stop_threshold import StopThreshold
 from avlen_core.agent.mapping.ego_grid import RADIUS, SIDE
 from avlen_core.agent.mapping.path_planner import AHEAD, PathPlanner, Plan
 from avlen_core.agent.search import Search
@@ -29,19 +26,24 @@ from avlen_core.types import Action, Array, Pose
 
 _HERE = RADIUS * SIDE + RADIUS
 _REPEATS_OF_A_LOOP, _STEPS_AFTER_A_LOOP = 2, 12
+_LOST_STEPS = 45
+"""Of silence. By then πg mostly drives to and fro over floor that it has seen."""
 
-# The probability that a stop needs: with a query left to confirm it, with none, to go unconfirmed,
-# and if an answer says to stop.
-_TO_ASK, _TO_STOP, _SURE, _TO_OBEY = 0.15, 0.6, 0.9, 0.01
-_PATIENCE_STEPS, _SHARE_AFTER_A_TRY = 200, 0.6
+# The probability that a stop needs to go unconfirmed, and if an answer says to stop.
+_SURE, _TO_OBEY = 0.9, 0.01
+_SHARE_AFTER_A_TRY = 0.6
 _TO_GO_UNASKED = 0.75
 """The probability that its way is the right one."""
 _WAIT, _LAST_WAIT, _LAST_WAIT_WITH_A_MAP = 8, 60, 25
 """Steps between two queries."""
+_FIRST_QUERY_BY, _NEXT_QUERY_BY = 4, 45
+"""Steps since the sound, and since the last query. πq learned on the grid, where they are cheap."""
 _IF_LED_AWAY, _IF_NOT_CONFIRMED, _AWAY_METRES = 0.02, 0.3, 0.5
 
 # Factors of a target's worth.
 _IF_KEPT, _IF_SEEN, _IF_A_LOOK, _PER_TRY = 1.5, 1.5, 3.0, 0.3
+_IF_NO_STOP, _WELL_SEEN = 0.1, 0.7
+"""For a place that would show nothing new, and where it would not stop."""
 _LOSS_PER_RADIAN = 0.08
 _LOOK_METRES, _OUT_OF_VIEW = 4.5, math.radians(35)
 _KEPT_METRES, _SAME_METRES, _THERE_METRES, _STALLED_METRES = 2.0, 1.1, 0.5, 0.25
@@ -67,7 +69,7 @@ class _Stop(NamedTuple):
 class GlobalPlanner:
     """Tell it `note_pose` as the robot drives, and pass it to `Agent.decide`.
 
-    If it `explores`, it is also in charge for as long as no sound is heard.
+    It is in charge after a long silence, or after a short one if it `explores`.
     """
 
     def __init__(self, search: Search[MapMemory], explores: bool) -> None:
@@ -78,13 +80,13 @@ class GlobalPlanner:
         self._kept: KeptTarget | None = None
         self._tried: deque[Array] = deque(maxlen=_REMEMBERED)
         self._looked_at: deque[Array] = deque(maxlen=_REMEMBERED)
-        self._denied: list[tuple[Array, float]] = []
         self._stop: _Stop | None = None
         self._in_doubt: Array | None = None
         self._asked_about = np.zeros(0, int)
         """The rows of the things that it has stood before, and then asked."""
         self._was_led, self._in_charge_until = False, 0
         self._heading_for: tuple[SearchTargets, int] | None = None
+        self._estimate, self._threshold = PlannerEstimate(search), StopThreshold(search)
         self.leg: Leg | None = None
         """That of the last `steer`, unless it left the move to πg, or stopped."""
 
@@ -104,6 +106,8 @@ class GlobalPlanner:
         """The robot is to do something other than its `leg`."""
         self._was_led |= by_answer
         self._driving = self._in_doubt = None
+        if by_answer:
+            self._estimate.forget_earlier_steps()
 
     def note_blocked(self) -> None:
         """After a loop or a blockage, it is in charge for a while, and as long as it drives on."""
@@ -113,37 +117,41 @@ class GlobalPlanner:
         """Its own move, if it is in charge and has one."""
         memory = self._memory
         self._weigh_last_stop()
+        self._estimate.update()
+        self._threshold.update()
         self.leg = self._heading_for = None
         if (rows := self._in_doubt) is not None:
             self._in_doubt = None
             return self._stop_at(rows, 0.0)
         if memory.repeats().sum() >= _REPEATS_OF_A_LOOP:
             self.note_blocked()
-        if not (silent := memory.sound.seconds_silent >= SILENT_SECONDS):
+        if not is_silent(memory):
             self._kept = None
-        if not (self._kept or (self._explores and silent) or memory.steps < self._in_charge_until):
+        lost = is_silent(memory) if self._explores else memory.sound.seconds_silent >= _LOST_STEPS
+        if not (self._kept or lost or memory.steps < self._in_charge_until):
             return None
         plan = self._paths.plan(self._robot)
-        targets = SearchTargets(self._search, plan, self._weights())
-        if action == Action.STOP and (chance := targets.chance_around(_HERE)) > self._needed:
+        targets = SearchTargets(self._search, plan, self._estimate.chances())
+        chance = targets.chance_around(_HERE)
+        if action == Action.STOP and chance > self._threshold.chance:
             return self._stop_at(rows_in_reach(self._search, _HERE), chance)
         return self._move_for_best(plan, targets)
 
     def asks(self, moment: TriggerInput, proposed: bool) -> bool:
-        """Before its own stop if that is in doubt. If it explores, it also times the other queries.
+        """Before its own stop if that is in doubt, and where πq has left it too long.
 
-        With a known map, an answer rules out whole rooms, so it asks where the way is in doubt.
-        Without one it follows πq, but keeps the last query for a while, to confirm a stop.
+        If it explores with a known map, an answer rules out whole rooms, so it asks where the way
+        is in doubt. If it explores without one, it keeps the last query for a while, for a stop.
         """
         if moment.action == Action.STOP:
             return proposed or bool(self._stop and self._stop.chance < _SURE)
-        if not self._explores:
-            return proposed
         waited, is_last = moment.steps_since_query, moment.queries_left == 1
-        if self._memory.building:
+        if self._explores and self._memory.building:
             due = waited is None or waited >= (_LAST_WAIT_WITH_A_MAP if is_last else _WAIT)
             return due and self._chance_of_way() < _TO_GO_UNASKED
-        return proposed and (not is_last or (waited or moment.step) >= _LAST_WAIT)
+        if self._explores and is_last and (waited or moment.step) < _LAST_WAIT:
+            return False
+        return proposed or self._query_is_overdue(waited)
 
     def believes_arrival(self) -> bool:
         """Off the grid, the robot's own place may hold little of the estimate around it."""
@@ -176,15 +184,15 @@ class GlobalPlanner:
             return waypoint, False
         return _facing(waypoint, source[np.hypot(*(source - waypoint[:2]).T).argmin()]), True
 
-    @property
-    def _needed(self) -> float:
-        if self._search.queries_left:
-            return _TO_ASK
-        return _TO_STOP * math.exp(-self._memory.steps / _PATIENCE_STEPS)
+    def _query_is_overdue(self, waited: int | None) -> bool:
+        if waited is None:
+            sound = self._memory.sound
+            return bool(sound.seconds_heard) and sound.seconds_silent >= _FIRST_QUERY_BY
+        return waited >= _NEXT_QUERY_BY and self._chance_of_way() < _TO_GO_UNASKED
 
     def _chance_here(self) -> float:
-        targets = SearchTargets(self._search, self._paths.plan(self._robot), self._weights())
-        return targets.chance_around(_HERE)
+        plan = self._paths.plan(self._robot)
+        return SearchTargets(self._search, plan, self._estimate.chances()).chance_around(_HERE)
 
     def _chance_of_way(self) -> float:
         """That the way on which its last move set off is the right one."""
@@ -202,13 +210,7 @@ class GlobalPlanner:
             points = self._memory.map.things.centres[stop.rows]
             before, after = gap(points, stop.robot), gap(points, self._robot)
             away = after > before + _AWAY_METRES
-            self._denied.append((stop.rows, _IF_LED_AWAY if away else _IF_NOT_CONFIRMED))
-
-    def _weights(self) -> Array:
-        weights = np.ones(SIDE * SIDE)
-        for rows, share in self._denied:
-            weights[self._memory.ego_grid.places_near(rows)[1]] *= share
-        return weights
+            self._estimate.deny(stop.rows, _IF_LED_AWAY if away else _IF_NOT_CONFIRMED)
 
     def _move_for_best(self, plan: Plan, targets: SearchTargets) -> Action | None:
         """The last target still competes, at the value that it had when it was chosen.
@@ -224,7 +226,8 @@ class GlobalPlanner:
             if (move := self._move_for(plan, target)) is not None:
                 if move == Action.FORWARD:
                     self._heading_for = targets, target.cell
-                    self._kept = targets.keep(target, is_frontier)
+                    worthwhile = target.is_frontier or self._would_stop(plan, target)
+                    self._kept = targets.keep(target, is_frontier) if worthwhile else None
                 return move
         return None
 
@@ -235,6 +238,9 @@ class GlobalPlanner:
             worth *= _IF_KEPT
         if self._needs_only_a_look(plan, target):
             return worth * _IF_A_LOOK
+        known = is_silent(self._memory) and plan.costmap.seen[target.cell] >= _WELL_SEEN
+        if known and not target.is_frontier and not self._would_stop(plan, target):
+            worth *= _IF_NO_STOP
         turn = _turn_to(plan.robot, plan.path(target.cell)[:8][-1])
         return (
             worth
@@ -271,10 +277,14 @@ class GlobalPlanner:
             self._target, self._driving = point, (plan, cell)
             self.leg = Leg(Action.FORWARD, plan.waypoint(cell))
             return Action.FORWARD
-        if target.chance > self._needed * _SHARE_AFTER_A_TRY ** _count_near(self._tried, point):
+        if self._would_stop(plan, target):
             return self._stop_at(rows, target.chance)
         self._tried.append(point)
         return None
+
+    def _would_stop(self, plan: Plan, target: SearchTarget) -> bool:
+        tries = _count_near(self._tried, plan.costmap.points[target.cell])
+        return target.chance > self._threshold.chance * _SHARE_AFTER_A_TRY**tries
 
     def _stop_at(self, rows: Array, chance: float) -> Action:
         self._stop, self._driving = _Stop(rows, self._robot, chance), None

@@ -6,18 +6,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage
 
 from avlen_core.agent.default.memory import MapMemory
-from avlen_core.agent.default.planes import thing_planes
-from avlen_core.agent.default.seen_things import chance_of_no_thing, misses_things
-from avlen_core.agent.mapping.ego_grid import FORWARD, LEFT, RADIUS
+from avlen_core.agent.default.planner_estimate import RIM
+from avlen_core.agent.mapping.ego_grid import FORWARD, LEFT
 from avlen_core.agent.mapping.path_planner import Plan
 from avlen_core.agent.search import Search
 from avlen_core.types import Array
 
-SILENT_SECONDS = 2
-"""After which the sound counts as over."""
 _SEEN = 0.5
 """From within 5 m."""
 _TRAVEL_METRES, _BEYOND_METRES = 10, 10
@@ -27,12 +23,8 @@ _WAY_METRES, _SAME_WAY_METRES = 3.0, 2.0
 _MOST_FRONTIERS, _MOST_PLACES, _NEGLIGIBLE = 40, 8, 1e-5
 _CORNERS = np.array([(0, 0), (0.3, 0.3), (0.3, -0.3), (-0.3, 0.3), (-0.3, -0.3)])
 _ROOM_TO_STAND, _UNDER_THE_ROBOT = 0.2, 0.6
-_RIM = np.hypot(FORWARD, LEFT).ravel() > RADIUS - 1.5
-"""These places stand for all that lie beyond the grid."""
-
-# A conditional logit of the true goal, fitted on validation houses.
-_POWER_IF_SEEN, _POWER_IF_UNSEEN, _IF_UNSEEN = 0.6, 0.8, -1.0
-_BY_MATCH, _LEAST_MATCH, _BY_METRE_UNSEEN, _BY_OBSTACLES = 1.5, 0.03, -0.12, -0.4
+_BY_OBSTACLES = -0.4
+"""Fitted together with the planner's estimate."""
 
 
 class SearchTarget(NamedTuple):
@@ -59,9 +51,9 @@ class KeptTarget(NamedTuple):
 
 
 class SearchTargets:
-    """Of one step. `weights` scale the probability of each flat place."""
+    """Of one step. `chances` are of each flat place, up to a factor."""
 
-    def __init__(self, search: Search[MapMemory], plan: Plan, weights: Array) -> None:
+    def __init__(self, search: Search[MapMemory], plan: Plan, chances: Array) -> None:
         costmap, paths, grid = plan.costmap, plan.paths, search.memory.ego_grid
         self._costmap, self._paths = costmap, paths
         points = np.stack(grid.pose.to_world(FORWARD.ravel(), LEFT.ravel()), axis=1)
@@ -70,9 +62,9 @@ class SearchTargets:
         best = np.where(room[:, 0] > _ROOM_TO_STAND, 0, room.argmax(axis=1))
         self._cells = cells = around[np.arange(len(around)), best]
         self._costs = paths.costs[cells] + np.hypot(*(costmap.points[cells] - points).T)
-        self._seen = (grid.seen.ravel() >= _SEEN) & ~_RIM
+        self._seen = (grid.seen.ravel() >= _SEEN) & ~RIM
         hindrance = (paths.costs - 1.3 * paths.metres)[cells].clip(0)
-        chances = _calibrated(search) * weights * (1 + hindrance / 5) ** _BY_OBSTACLES
+        chances = chances * (1 + hindrance / 5) ** _BY_OBSTACLES
         chances *= np.exp(-(hindrance - 40).clip(0) / 20)
         self.chances = chances / chances.sum()
 
@@ -132,29 +124,3 @@ class SearchTargets:
         points, costs = self._costmap.points, self._paths.costs
         straight = np.linalg.norm(points[cells] - points[others], axis=-1)
         return np.maximum(straight, np.abs(costs[cells] - costs[others]) / 2)
-
-
-def _calibrated(search: Search[MapMemory]) -> Array:
-    """The goal estimate, flat and up to a factor.
-
-    It allows for a source that has no label, and so underrates a matching thing if there is one.
-    """
-    memory = search.memory
-    estimate, grid = memory.estimate, memory.ego_grid
-    assert estimate
-    unseen, own = np.maximum(estimate.surroundings.unseen.ravel(), _RIM), estimate.unadvised + 1e-5
-    match = thing_planes(grid, memory.category).match_in_reach.ravel() / 2
-    logits = np.log(own) * (_POWER_IF_SEEN + (_POWER_IF_UNSEEN - _POWER_IF_SEEN) * unseen)
-    logits += _IF_UNSEEN * unseen + _BY_MATCH * np.log(match + _LEAST_MATCH) * (1 - unseen)
-    share = _reliance_on_labels(search)
-    logits = share * logits + (1 - share) * np.log(own)
-    if not memory.building:
-        logits += _BY_METRE_UNSEEN * ndimage.distance_transform_edt(grid.seen == 0).ravel()
-    return np.exp(logits) * (estimate.chances + 1e-5) / own
-
-
-def _reliance_on_labels(search: Search[MapMemory]) -> float:
-    """From 0 to 1. A sound that goes on leads to its source, whether that has a label or not."""
-    if misses_things(search) or search.memory.sound.seconds_silent < SILENT_SECONDS:
-        return 0.0
-    return 1 - chance_of_no_thing(search)

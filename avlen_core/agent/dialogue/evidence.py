@@ -87,6 +87,11 @@ class AnswerEvidence:
         self._answers.pop(self._count - _KEPT, None)
         return self._count
 
+    @property
+    def count(self) -> int:
+        """How many were ever added."""
+        return self._count
+
     def trust(self, number: int) -> float:
         """The probability that an answer is true, given all the answers."""
         if number not in self._answers:
@@ -124,6 +129,11 @@ class AnswerEvidence:
     def forgone_stops(self) -> list[tuple[float, float]]:
         """Where πg would have stopped, but for an answer. In the map's frame."""
         return [answer.forgone for answer in self._answers.values() if answer.forgone]
+
+    @property
+    def weighted_forgone_stops(self) -> list[tuple[float, tuple[float, float]]]:
+        """The same, each after the `weight` of its answer."""
+        return [(self.weight(k), x.forgone) for k, x in self._answers.items() if x.forgone]
 
     def shifted(self, goal: Array, surroundings: Surroundings) -> Array:
         """The navigator's flat log-probabilities of the goal, with the answers weighed in."""
@@ -167,7 +177,7 @@ class AnswerEvidence:
 
     def _forgone(self) -> list[tuple[float, tuple[float, float]]]:
         """The stops that it was led away from by answers that it now doubts, with their chances."""
-        stops = [(1 - self.weight(k), x.forgone) for k, x in self._answers.items() if x.forgone]
+        stops = [(1 - weight, point) for weight, point in self.weighted_forgone_stops]
         return [(_STOP_IS_RIGHT * doubt, point) for doubt, point in stops if doubt]
 
     def _claims(self) -> list[tuple[float, Claim]]:
