@@ -205,7 +205,7 @@ def test_the_threshold_of_a_stop_falls_faster_while_it_sees_nothing_new(search):
             threshold.update()
         return threshold.chance
 
-    assert after_50_steps(0) < 0.25 < 0.45 < after_50_steps(10) < 0.6
+    assert after_50_steps(0) < 0.35 < 0.5 < after_50_steps(10) < 0.6
 
 
 def test_it_believes_a_stop_beside_a_clock_and_not_on_bare_floor(search):

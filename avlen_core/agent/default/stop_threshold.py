@@ -10,7 +10,7 @@ from avlen_core.agent.search import Search
 
 _WITH_A_QUERY, _WITH_NONE = 0.15, 0.6
 """A query that is left can confirm the stop."""
-_PATIENCE_STEPS = 200
+_PATIENCE_STEPS = 300
 _NEW_CELLS, _STEPS_IF_NOTHING_NEW = 4, 4
 """A silent step that shows under a square metre of new floor counts as several."""
 
