@@ -197,7 +197,7 @@ class PaceConfig(ConfigGroup):
     motor_db: Annotated[float, Between(-140, 0)] = -55.0
     """dBFS of its own noise at full speed. It halts to listen for a sound that this would drown."""
     planner: Annotated[str, one_of(PLANNERS)] = "recovery"
-    """`recovery` frees a policy that is stuck. `explore` also takes over when the sound ends."""
+    """`recovery` takes over when πg is stuck or lost, and `explore` also when the sound ends."""
 
 
 class BuildingConfig(ConfigGroup):

@@ -1,4 +1,4 @@
-"""The smooth pace's planner: it drives towards the goal estimate when πg is stuck.
+"""The smooth pace's planner: it drives towards the goal estimate when πg is stuck or lost.
 
 πg learned steps of a metre on a grid. Among real furniture those miss narrow ways, and on wheels
 each turn to and fro takes seconds. The planner heads for one target at a time, by a fine costmap.
