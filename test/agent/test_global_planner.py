@@ -132,25 +132,6 @@ def test_it_keeps_its_last_query_for_a_while(search):
     assert asks == [True, False, True]
 
 
-@pytest.mark.parametrize(
-    ("heard", "silent", "asks"), [(5, 0, False), (5, 2, False), (5, 6, True), (0, 6, False)]
-)
-def test_the_first_query_comes_soon_after_a_sound_has_ended(search, heard, silent, asks):
-    sound = search.memory.sound
-    sound.seconds_heard, sound.seconds_silent = heard, silent
-    assert GlobalPlanner(search, explores=False).asks(moment(Action.FORWARD), False) == asks
-
-
-@pytest.mark.parametrize(
-    ("near", "waited", "asks"), [(0.5, 50, True), (0.5, 20, False), (0.99, 50, False)]
-)
-def test_it_asks_again_after_a_long_wait_if_its_way_is_in_doubt(search, near, waited, asks):
-    planner = GlobalPlanner(search, explores=False)
-    planner.note_blocked()
-    steer(planner, search, Pose(), near=near)
-    assert planner.asks(moment(Action.FORWARD, 1, waited), proposed=False) == asks
-
-
 def shares_of_near_clock(estimate, search, nears):
     """Over some steps, at each of which the robot turns. It is the goal with chance `near`."""
     for near in nears:

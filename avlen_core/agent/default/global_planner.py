@@ -36,8 +36,6 @@ _TO_GO_UNASKED = 0.75
 """The probability that its way is the right one."""
 _WAIT, _LAST_WAIT, _LAST_WAIT_WITH_A_MAP = 8, 60, 25
 """Steps between two queries."""
-_FIRST_QUERY_BY, _NEXT_QUERY_BY = 4, 45
-"""Steps since the sound, and since the last query. πq learned on the grid, where they are cheap."""
 _IF_LED_AWAY, _IF_NOT_CONFIRMED, _AWAY_METRES = 0.02, 0.3, 0.5
 
 # Factors of a target's worth.
@@ -138,20 +136,20 @@ class GlobalPlanner:
         return self._move_for_best(plan, targets)
 
     def asks(self, moment: TriggerInput, proposed: bool) -> bool:
-        """Before its own stop if that is in doubt, and where πq has left it too long.
+        """Before its own stop if that is in doubt. If it explores, it also times the other queries.
 
-        If it explores with a known map, an answer rules out whole rooms, so it asks where the way
-        is in doubt. If it explores without one, it keeps the last query for a while, for a stop.
+        With a known map, an answer rules out whole rooms, so it asks where the way is in doubt.
+        Without one it follows πq, but keeps the last query for a while, to confirm a stop.
         """
         if moment.action == Action.STOP:
             return proposed or bool(self._stop and self._stop.chance < _SURE)
+        if not self._explores:
+            return proposed
         waited, is_last = moment.steps_since_query, moment.queries_left == 1
-        if self._explores and self._memory.building:
+        if self._memory.building:
             due = waited is None or waited >= (_LAST_WAIT_WITH_A_MAP if is_last else _WAIT)
             return due and self._chance_of_way() < _TO_GO_UNASKED
-        if self._explores and is_last and (waited or moment.step) < _LAST_WAIT:
-            return False
-        return proposed or self._query_is_overdue(waited)
+        return proposed and (not is_last or (waited or moment.step) >= _LAST_WAIT)
 
     def believes_arrival(self) -> bool:
         """Off the grid, the robot's own place may hold little of the estimate around it."""
@@ -183,12 +181,6 @@ class GlobalPlanner:
         if plan.paths.metres[cell] > AHEAD:
             return waypoint, False
         return _facing(waypoint, source[np.hypot(*(source - waypoint[:2]).T).argmin()]), True
-
-    def _query_is_overdue(self, waited: int | None) -> bool:
-        if waited is None:
-            sound = self._memory.sound
-            return bool(sound.seconds_heard) and sound.seconds_silent >= _FIRST_QUERY_BY
-        return waited >= _NEXT_QUERY_BY and self._chance_of_way() < _TO_GO_UNASKED
 
     def _chance_here(self) -> float:
         plan = self._paths.plan(self._robot)
