@@ -130,9 +130,10 @@ class GlobalPlanner:
             return None
         plan = self._paths.plan(self._robot)
         targets = SearchTargets(self._search, plan, self._estimate.chances())
-        chance = targets.chance_around(_HERE)
-        if action == Action.STOP and chance > self._threshold.chance:
-            return self._stop_at(rows_in_reach(self._search, _HERE), chance)
+        if action == Action.STOP:
+            chance = targets.chance_around(_HERE)
+            if chance > self._threshold.chance:
+                return self._stop_at(rows_in_reach(self._search, _HERE), chance)
         return self._move_for_best(plan, targets)
 
     def asks(self, moment: TriggerInput, proposed: bool) -> bool:
