@@ -118,7 +118,7 @@ def test_a_contradiction_counts_against_the_answer_and_against_the_others():
 def test_it_says_so_when_an_answer_does_not_fit(agent):
     world = starting_in("kitchen")
     look_round(agent, world)
-    here, far = (Meaning(Kind.PLACE, places=(Place(point=(x, 0)),)) for x in (0, 12))
+    here, far = (Meaning(Kind.PLACE, places=(Place(point=(x, 0)),)) for x in (0, -12))
     assert not agent.tell(far, preview=True).warning and not agent.tell(here).warning
     assert "does not fit" in agent.tell(far).warning
 
@@ -194,11 +194,9 @@ def test_it_shows_the_thing_that_it_asks_about_and_a_no_sends_it_on(agent):
         name, picture = spoken(agent.inquiry.name), agent.inquiry.picture
         assert question.text.startswith("I heard the") and question.text.endswith(f"this {name}?")
         assert picture.shape == (320, 320, 3) and (picture == (255, 107, 157)).all(axis=2).any()
+        shown = agent.inquiry.point
         assert agent.tell(answer).accepted
-        move = agent.act(world.observation)
-        assert isinstance(move, Move) and (move.action == Action.STOP) == (answer == "yes")
-        asked_at = world.pose[:2]
-        while answer == "no" and not world.done and world.steps < 80:
-            world.step(move.action)
-            move = agent.act(world.observation)
-        assert not world.stopped or math.dist(world.pose[:2], asked_at) > 1
+        while not world.done and world.steps < 80:
+            world.step(agent.act(world.observation).action)
+        at_it = math.dist(world.observation.odometry[:2], shown) < 1.5
+        assert (world.stopped and at_it) == (answer == "yes")

@@ -115,15 +115,16 @@ def test_a_robot_that_is_off_its_map_searches_as_without_one(checkpoint):
 
 
 def test_the_second_search_goes_straight_there_after_a_restart(checkpoint, tmp_path):
-    world, file = world_of(21), tmp_path / "things.json"
+    world, file = world_of(17), tmp_path / "things.json"
     plan, outcomes = known_plan(world.episode.scene), []
-    for muted in (False, True):
+    for memory, muted in ((tmp_path / "empty.json", True), (file, False), (file, True)):
         agent = Agent(checkpoint)
-        agent.known_map = KnownMap(plan, things=RememberedThings(file))
-        start(agent, world := world_of(21), "washing machine")
+        agent.known_map = KnownMap(plan, things=RememberedThings(memory))
+        start(agent, world := world_of(17), "washing machine")
         outcomes.append(play(agent, world, muted))
         agent.remember()
-    assert outcomes[1].success and outcomes[1].travelled <= outcomes[1].geodesic + 2
+    unaided, _, second = outcomes
+    assert second.success and second.travelled <= second.geodesic + 2 < unaided.travelled
     report = agent.report()
     source = world.pose.to_world(*world.observation.odometry.to_local(*report.source))
     assert math.dist(source, world.episode.goal.position[:2]) < 0.6
