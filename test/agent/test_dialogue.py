@@ -182,7 +182,9 @@ def asked_about_a_thing(agent, index):
     agent.reset(budget=1, seed=world.episode.seed)
     while not world.done and world.steps < 30:
         if isinstance(choice := agent.act(world.observation), Question):
-            return (world, choice) if agent.inquiry.topic == Topic.THING else None
+            inquiry, here = agent.inquiry, world.observation.odometry[:2]
+            beside = inquiry.topic == Topic.THING and math.dist(inquiry.point, here) < 1.2
+            return (world, choice) if beside else None
         world.step(choice.action)
     return None
 
@@ -194,9 +196,13 @@ def test_it_shows_the_thing_that_it_asks_about_and_a_no_sends_it_on(agent):
         name, picture = spoken(agent.inquiry.name), agent.inquiry.picture
         assert question.text.startswith("I heard the") and question.text.endswith(f"this {name}?")
         assert picture.shape == (320, 320, 3) and (picture == (255, 107, 157)).all(axis=2).any()
-        shown = agent.inquiry.point
+        shown, asked_at = agent.inquiry.point, world.pose[:2]
         assert agent.tell(answer).accepted
+        move = agent.act(world.observation)
+        assert isinstance(move, Move) and (move.action == Action.STOP) == (answer == "yes")
+        world.step(move.action)
         while not world.done and world.steps < 80:
             world.step(agent.act(world.observation).action)
+        assert answer == "yes" or not world.stopped or math.dist(world.pose[:2], asked_at) > 1
         at_it = math.dist(world.observation.odometry[:2], shown) < 1.5
         assert (world.stopped and at_it) == (answer == "yes")
