@@ -8,6 +8,7 @@ from functools import lru_cache
 import numpy as np
 
 from avlen_core.kernels import njit
+from avlen_core.robot.blind_zone import BlindZone
 from avlen_core.robot.plausibility import blindness
 from avlen_core.types import Array, Camera, Pose
 from avlen_core.wall_direction import WallDirection
@@ -19,6 +20,7 @@ _WRAP = 256
 _LAYERS = 8
 _BLIND = 0.35
 _DROP_MARK = 0.15
+_NEITHER, _FLOOR, _OBSTACLE = range(3)
 _kernel = njit(fastmath=True, error_model="numpy")
 
 
@@ -35,7 +37,7 @@ class LocalMap:
         self._seen, self._scanned = np.zeros((0, 3)), np.zeros((0, 2))
         self.points = np.zeros((0, 2))
         """(N, 2)"""
-        self._walls = WallDirection()
+        self._walls, self._blind_zone = WallDirection(), BlindZone(self._radius)
         self.blindness = ""
         """Why the last picture shows nothing to drive by, or empty text."""
 
@@ -45,10 +47,13 @@ class LocalMap:
         stride, rays, optics = _coarse(camera)
         depth = np.nan_to_num(depth[::stride, ::stride].astype(float), posinf=0.0, neginf=0.0)
         eye = np.array(pose.then(camera.offset))
-        fresh = _obstacles(depth, rays, eye, camera.mount_height, self._height)
+        points, kinds = _classified(depth, rays, eye, camera.mount_height, self._height)
+        self._blind_zone.note_floor(points[kinds == _FLOOR], pose)
+        fresh = points[is_obstacle := kinds == _OBSTACLE]
+        suspected = self._blind_zone.obstacles(points, is_obstacle, eye, camera.fy / stride)
         # A picture that may be at a wrong scale must not clear what was seen before.
         kept = self._seen[_still_there(self._seen, depth, eye, optics) | bool(self.blindness)]
-        self._seen = _thinned(np.concatenate([fresh, kept]), self._taken)
+        self._seen = _thinned(np.concatenate([fresh, kept, suspected]), self._taken)
         self.updates += 1
         self._gather()
 
@@ -91,9 +96,14 @@ def _coarse(camera: Camera) -> tuple[int, Array, Array]:
 
 
 @_kernel
-def _obstacles(depth: Array, rays: Array, eye: Array, mount_height: float, top: float) -> Array:
-    """(N, 3) in the odometry frame: the pixels from the floor up to `top`, and edges of drops."""
-    points, count = np.empty((depth.size, 3)), 0
+def _classified(
+    depth: Array, rays: Array, eye: Array, mount_height: float, top: float
+) -> tuple[Array, Array]:
+    """Each pixel's point in the odometry frame, as (H, W, 3), and its kind.
+
+    Obstacles are the pixels above the floor and up to `top`, and the edges of drops.
+    """
+    points, kinds = np.zeros((*depth.shape, 3)), np.full(depth.shape, _NEITHER, np.uint8)
     cos, sin = math.cos(eye[2]), math.sin(eye[2])
     for v in range(depth.shape[0]):
         for u in range(depth.shape[1]):
@@ -104,13 +114,13 @@ def _obstacles(depth: Array, rays: Array, eye: Array, mount_height: float, top: 
             if d > 0 and z < -2 * allowance:
                 # Stairs down: mark where the floor should have been.
                 d, z = -mount_height / rays[2, v, u], _DROP_MARK
-            if 0 < d < _RANGE and allowance < z < top + 0.03:
+            if 0 < d < _RANGE and z < top + 0.03:
                 forward, left = d * rays[0, v, u], d * rays[1, v, u]
-                points[count, 0] = eye[0] + cos * forward - sin * left
-                points[count, 1] = eye[1] + sin * forward + cos * left
-                points[count, 2] = z
-                count += 1
-    return points[:count]
+                points[v, u, 0] = eye[0] + cos * forward - sin * left
+                points[v, u, 1] = eye[1] + sin * forward + cos * left
+                points[v, u, 2] = z
+                kinds[v, u] = _OBSTACLE if z > allowance else _FLOOR
+    return points, kinds
 
 
 @_kernel
