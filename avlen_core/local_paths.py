@@ -18,6 +18,9 @@ _COMFORT = 0.2
 _NEAREST_AIM = 0.1
 _TOLERANCE, _AROUND, _DETOUR = 0.6, 1.5, 2.5
 """Metres: how far off its target a plan may end, how wide it may swing, and what it may add."""
+_BESIDE_A_PATH, _AT_ITS_END = 0.1, 0.15
+_KEPT_CLEARANCE, _KEPT_COST, _KEPT_END = 0.015, 0.75, 0.15
+"""The last path gains these metres of clearance, this factor of cost, and metres for its end."""
 _kernel = njit(error_model="numpy")
 
 
@@ -38,20 +41,30 @@ class Window:
         self.forward, self.left = np.mgrid[-behind : ahead + 1, -aside : aside + 1] * cell
 
     def path(
-        self, points: Array, now: Pose, radius: float, misses: Array, detour: float = math.inf
+        self,
+        points: Array,
+        now: Pose,
+        radius: float,
+        misses: Array,
+        detour: float = math.inf,
+        last_path: Array | None = None,
     ) -> tuple[Array, Plan] | None:
         """(K, 2) points from `now` to the best end, and their plan. None if every way is closed.
 
         `points` is (N, 2) obstacles. `misses` is what it costs to end in each cell, in metres.
         An end whose way costs `detour` more than the first that is found is left out.
+        Cells beside the (K, 2) `last_path` are favoured, or else noise would flip between two ways.
         """
         frame, shape, cell = self._frame, self.forward.shape, self._cell
-        local = np.stack(frame.to_local(*points.T), axis=1) / cell + self._centre
-        clearance = cells_to_nearest(local, *shape, (radius + _COMFORT) / cell) * cell - radius
+        clearance, factors = self._metres_to(points, radius + _COMFORT) - radius, np.ones(shape)
+        if last_path is not None:
+            kept = self.within(_BESIDE_A_PATH, last_path)
+            clearance[kept] += _KEPT_CLEARANCE
+            factors[kept] = _KEPT_COST
         here = np.round(np.divide(frame.to_local(now.x, now.y), cell) + self._centre).astype(int)
         i, j = here.clip(0, np.subtract(shape, 1)).tolist()
         ends = np.where(clearance >= MARGIN, misses, np.inf)
-        costs, previous = _spread(clearance, np.isfinite(ends), i, j, detour, cell)
+        costs, previous = _spread(clearance, factors, np.isfinite(ends), i, j, detour, cell)
         scores = ends - 1.5 * clearance + 0.04 * costs
         if np.isinf(scores.min()):
             return None
@@ -64,22 +77,43 @@ class Window:
         beyond = cell * np.hypot(*np.diff(cells[aim:], axis=0).T).sum()
         return path, Plan((path[aim, 0], path[aim, 1]), float(beyond))
 
+    def within(self, metres: float, points: Array) -> Array:
+        """A mask of the cells that are so near to one of (N, 2) points."""
+        return self._metres_to(points, metres + self._cell) < metres
+
+    def _metres_to(self, points: Array, most: float) -> Array:
+        local = np.stack(self._frame.to_local(*points.T), axis=1) / self._cell + self._centre
+        return cells_to_nearest(local, *self.forward.shape, most / self._cell) * self._cell
+
 
 class Leeway:
-    """The ways from about `start` to about `target`. Cells that stay put give steady plans."""
+    """The ways from about `start` to about `target`. Cells that stay put give steady plans.
 
-    def __init__(self, start: Pose, target: Pose) -> None:
+    Each plan favours the path of the last, and the first that of the leeway `before` this one.
+    """
+
+    def __init__(self, start: Pose, target: Pose, before: Leeway | None = None) -> None:
+        self._last_path: Array | None = before._last_path if before else None
+        self._last_end = np.zeros((0, 2))
         self._metres = math.dist(start[:2], target[:2])
         self._frame = start._replace(yaw=math.atan2(target.y - start.y, target.x - start.x))
 
-    def path(self, points: Array, now: Pose, radius: float) -> tuple[Array, Plan] | None:
-        """If every way is closed, it tries finer cells: a narrow gap may lie between two rows."""
+    def path(
+        self, points: Array, now: Pose, radius: float, longest: float = math.inf
+    ) -> tuple[Array, Plan] | None:
+        """As `Window.path`, but None too if the path is over `longest` metres.
+
+        Before that, it tries finer cells: a narrow gap may lie between two rows.
+        """
         for cell in CELL, CELL / 2:
             around, ahead = round(_AROUND / cell), round(self._metres / cell)
             window = Window(self._frame, around, ahead + around, around, cell)
             misses = np.hypot(window.forward - self._metres, window.left)
             misses[misses > _TOLERANCE] = np.inf
-            if found := window.path(points, now, radius, misses, _DETOUR):
+            misses[window.within(_AT_ITS_END, self._last_end)] -= _KEPT_END
+            found = window.path(points, now, radius, misses, _DETOUR, self._last_path)
+            if found and np.hypot(*np.diff(found[0], axis=0).T).sum() <= longest:
+                self._last_path, self._last_end = found[0], found[0][-1:]
                 return found
         return None
 
@@ -98,9 +132,9 @@ def cells_to_nearest(points: Array, rows: int, columns: int, most: float) -> Arr
 
 @_kernel
 def _spread(
-    clearance: Array, ends: Array, i0: int, j0: int, detour: float, cell: float
+    clearance: Array, factors: Array, ends: Array, i0: int, j0: int, detour: float, cell: float
 ) -> tuple[Array, Array]:
-    """Dijkstra's costs, and the flat index of the cell before each."""
+    """Dijkstra's costs, and the flat index of the cell before each. `factors` scale a step's."""
     rows, columns = clearance.shape
     costs, previous = np.full((rows, columns), np.inf), np.full((rows, columns), -1)
     costs[i0, j0] = 0.0
@@ -119,7 +153,8 @@ def _spread(
                 if clearance[u, v] < MARGIN and clearance[u, v] <= clearance[i, j]:
                     continue
                 unease = 1 - clearance[u, v] / _COMFORT
-                way = cost + cell * math.sqrt((u - i) ** 2 + (v - j) ** 2) * (1 + 6 * unease**2)
+                step = cell * math.sqrt((u - i) ** 2 + (v - j) ** 2)
+                way = cost + step * (1 + 6 * unease**2) * factors[u, v]
                 if way < costs[u, v]:
                     costs[u, v], previous[u, v] = way, i * columns + j
                     heapq.heappush(queue, (way, u, v))

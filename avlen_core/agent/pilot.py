@@ -269,6 +269,8 @@ class Pilot:
         if not self._doubts(stop, robot):
             self._memory.stopped_against_answer = self._answered.was_sent_on_from(robot)
             return stop
+        # Or else πl would say "stop" again, in place of the question.
+        self._search.end_option()
         self._planner.ask_before_stopping(self._source)
         self._stop = None
         self._answered.note_question(robot)

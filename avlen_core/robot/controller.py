@@ -25,6 +25,9 @@ _CURVES_WITHIN, _ROOM_FOR_A_CURVE = math.radians(100), 0.5
 _REACHED, _SAME_TARGET = 0.75, 0.3
 _PATIENCE_SECONDS = 0.8
 _FRUITLESS_SECONDS, _FRUITLESS_METRES = 2.5, 1.3
+_LONGEST_DETOUR = 1.5
+"""Metres. The agent, which has the larger map, is to decide on a longer one."""
+_LONGEST_HALT = 4.0
 _LONGEST_TICK = 0.2
 _SLOWEST = (0.03, 0.1)
 _STIRRED = (0.003, 0.005)
@@ -57,6 +60,7 @@ class Controller:
         self.settings = settings
         self.local_map = LocalMap(settings.robot_radius, settings.robot_height)
         self._walls: float | None = None
+        self._follower: WaypointFollower | None = None
 
     def begin(self, action: Action, pose: Pose, now: float) -> Manoeuvre:
         """Every move ends square to the room, as the agent's places are laid out along it."""
@@ -67,12 +71,15 @@ class Controller:
         return Manoeuvre(self, pose, heading, action == Action.FORWARD, now)
 
     def follow(self, waypoint: Waypoint, pose: Pose, now: float) -> WaypointFollower:
-        return WaypointFollower(self, waypoint, pose, now)
+        last, self._follower = self._follower, WaypointFollower(self, waypoint, pose, now)
+        if last:
+            self._follower.resume(last, now)
+        return self._follower
 
     def forget(self) -> None:
         """For when the odometry has jumped."""
         self.local_map.forget()
-        self._walls = None
+        self._walls = self._follower = None
 
     def warm_up(self) -> None:
         """Compile the kernels, which must not happen while the wheels turn."""
@@ -193,16 +200,25 @@ class WaypointFollower(Manoeuvre):
     def __init__(self, controller: Controller, waypoint: Waypoint, pose: Pose, now: float) -> None:
         super().__init__(controller, pose, pose.yaw, True, now)
         self._pose, self._least_gap, self._neared_at = pose, math.inf, now
-        self.retarget(waypoint, now)
+        self.target, self._people = waypoint
+        self._leeway = Leeway(pose, self.target)
+
+    def resume(self, last: WaypointFollower, now: float) -> None:
+        """After a short halt on the way, it keeps its path, and the time that it has lost."""
+        halted = now - last._now
+        if last.driving and last.target == self.target and 0 <= halted < _LONGEST_HALT:
+            self._leeway, self._least_gap = last._leeway, last._least_gap
+            self._neared_at = last._neared_at + halted
 
     def retarget(self, waypoint: Waypoint, now: float) -> None:
         # Goals for one place, however often they come, must not keep it from giving up.
         if not self._driving or math.dist(waypoint.pose[:2], self.target[:2]) > _SAME_TARGET:
             self._hopeful_at = self._advanced_at = self._neared_at = now
             self._least_gap = math.inf
+        if waypoint.pose != self.target:
+            self._leeway = Leeway(self._pose, waypoint.pose, self._leeway)
         self.target, self._people = waypoint
-        self._leeway, self._driving = Leeway(self._pose, self.target), True
-        self._plan, self._planned_at = None, -math.inf
+        self._driving, self._plan, self._planned_at = True, None, -math.inf
 
     @property
     def blocked(self) -> bool:
@@ -233,7 +249,9 @@ class WaypointFollower(Manoeuvre):
         return ahead * share_of_speed(self._local_map.nearest(pose), to_person)
 
     def _new_plan(self, pose: Pose) -> Plan | None:
-        found = self._leeway.path(self._local_map.points, pose, self._settings.robot_radius)
+        longest = math.dist(pose[:2], self.target[:2]) + _LONGEST_DETOUR
+        radius = self._settings.robot_radius
+        found = self._leeway.path(self._local_map.points, pose, radius, longest)
         return found[1] if found else None
 
 

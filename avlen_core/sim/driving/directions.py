@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from itertools import accumulate
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from avlen_core.passages import find_passages
 from avlen_core.sim.driving.obstacles import Obstacles
 from avlen_core.sim.episodes import Episode
 from avlen_core.sim.graph import UNREACHABLE, NavGraph, Paths, State, hops
-from avlen_core.types import Action, Pose
+from avlen_core.types import MOVES, Action, Pose
 
 _WIDEST, _NEAR_METRES = 40, 2.0
 
@@ -37,9 +38,22 @@ def directions(
     if not len(goals):
         # This grid misses a narrow way, or is too small. The scene's own always has one.
         states, actions = episode.paths.follow(_nearest_state(scene.graph, obstacles, pose), steps)
+        if actions[0] == Action.STOP:
+            # The robot is near that node, but is not in reach itself.
+            return _last_step(episode, pose, steps)
         return list(map(scene.graph.pose, states)), actions
     states, actions = Paths(graph, goals).follow(State(here, 0), steps)
     return [pose.then(graph.pose(state)) for state in states], actions
+
+
+def _last_step(episode: Episode, pose: Pose, steps: int) -> tuple[list[Pose], list[Action]]:
+    """Turn to the goal, step forward and stop."""
+    box = episode.goal.footprint
+    forward, left = pose.to_local(*np.clip(pose[:2], box[:2], box[2:]).tolist())
+    turns = round(math.atan2(left, forward) / (math.pi / 2))
+    actions = [Action.LEFT if turns > 0 else Action.RIGHT] * abs(turns) + [Action.FORWARD]
+    poses = accumulate((MOVES[action] for action in actions), Pose.then, initial=pose)
+    return list(poses)[:steps], [*actions, Action.STOP][:steps]
 
 
 def _nearest_state(graph: NavGraph, obstacles: Obstacles, pose: Pose) -> State:
