@@ -21,6 +21,8 @@ _TOLERANCE, _AROUND, _DETOUR = 0.6, 1.5, 2.5
 _BESIDE_A_PATH, _AT_ITS_END = 0.1, 0.15
 _KEPT_CLEARANCE, _KEPT_COST, _KEPT_END = 0.015, 0.75, 0.15
 """The last path gains these metres of clearance, this factor of cost, and metres for its end."""
+_MOST_OF_THE_TRAIL = 40
+_NO_POINTS = np.zeros((0, 2))
 _kernel = njit(error_model="numpy")
 
 
@@ -47,20 +49,21 @@ class Window:
         radius: float,
         misses: Array,
         detour: float = math.inf,
-        last_path: Array | None = None,
+        last_path: Array = _NO_POINTS,
+        trail: Array = _NO_POINTS,
     ) -> tuple[Array, Plan] | None:
         """(K, 2) points from `now` to the best end, and their plan. None if every way is closed.
 
         `points` is (N, 2) obstacles. `misses` is what it costs to end in each cell, in metres.
         An end whose way costs `detour` more than the first that is found is left out.
         Cells beside the (K, 2) `last_path` are favoured, or else noise would flip between two ways.
+        The (K, 2) `trail` gains the same clearance, so that the robot can leave the way it came.
         """
         frame, shape, cell = self._frame, self.forward.shape, self._cell
-        clearance, factors = self._metres_to(points, radius + _COMFORT) - radius, np.ones(shape)
-        if last_path is not None:
-            kept = self.within(_BESIDE_A_PATH, last_path)
-            clearance[kept] += _KEPT_CLEARANCE
-            factors[kept] = _KEPT_COST
+        clearance = self._metres_to(points, radius + _COMFORT) - radius
+        kept = self.within(_BESIDE_A_PATH, last_path)
+        clearance[kept | self.within(_BESIDE_A_PATH, trail)] += _KEPT_CLEARANCE
+        factors = np.where(kept, _KEPT_COST, 1.0)
         here = np.round(np.divide(frame.to_local(now.x, now.y), cell) + self._centre).astype(int)
         i, j = here.clip(0, np.subtract(shape, 1)).tolist()
         ends = np.where(clearance >= MARGIN, misses, np.inf)
@@ -93,8 +96,9 @@ class Leeway:
     """
 
     def __init__(self, start: Pose, target: Pose, before: Leeway | None = None) -> None:
-        self._last_path: Array | None = before._last_path if before else None
-        self._last_end = np.zeros((0, 2))
+        self._last_path: Array = before._last_path if before else _NO_POINTS
+        self._trail: Array = before._trail if before else _NO_POINTS
+        self._last_end = _NO_POINTS
         self._metres = math.dist(start[:2], target[:2])
         self._frame = start._replace(yaw=math.atan2(target.y - start.y, target.x - start.x))
 
@@ -105,13 +109,15 @@ class Leeway:
 
         Before that, it tries finer cells: a narrow gap may lie between two rows.
         """
+        if not len(self._trail) or math.dist(self._trail[-1], now[:2]) > CELL:
+            self._trail = np.r_[self._trail, [now[:2]]][-_MOST_OF_THE_TRAIL:]
         for cell in CELL, CELL / 2:
             around, ahead = round(_AROUND / cell), round(self._metres / cell)
             window = Window(self._frame, around, ahead + around, around, cell)
             misses = np.hypot(window.forward - self._metres, window.left)
             misses[misses > _TOLERANCE] = np.inf
             misses[window.within(_AT_ITS_END, self._last_end)] -= _KEPT_END
-            found = window.path(points, now, radius, misses, _DETOUR, self._last_path)
+            found = window.path(points, now, radius, misses, _DETOUR, self._last_path, self._trail)
             if found and np.hypot(*np.diff(found[0], axis=0).T).sum() <= longest:
                 self._last_path, self._last_end = found[0], found[0][-1:]
                 return found

@@ -204,11 +204,13 @@ class WaypointFollower(Manoeuvre):
         self._leeway = Leeway(pose, self.target)
 
     def resume(self, last: WaypointFollower, now: float) -> None:
-        """After a short halt on the way, it keeps its path, and the time that it has lost."""
+        """It keeps the trail. After a short halt on the way, it also keeps the time it has lost."""
         halted = now - last._now
         if last.driving and last.target == self.target and 0 <= halted < _LONGEST_HALT:
             self._leeway, self._least_gap = last._leeway, last._least_gap
             self._neared_at = last._neared_at + halted
+        else:
+            self._leeway = Leeway(self._pose, self.target, last._leeway)
 
     def retarget(self, waypoint: Waypoint, now: float) -> None:
         # Goals for one place, however often they come, must not keep it from giving up.

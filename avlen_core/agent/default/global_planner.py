@@ -47,6 +47,8 @@ _LOOK_METRES, _OUT_OF_VIEW = 4.5, math.radians(35)
 _KEPT_METRES, _SAME_METRES, _THERE_METRES, _STALLED_METRES = 2.0, 1.1, 0.5, 0.25
 _REMEMBERED = 200
 _DEAREST_APPROACH = 15.0
+_STALLS_TO_GIVE_UP = 30
+"""At one place. Each takes about a second, so a person has time to step aside."""
 
 
 class Leg(NamedTuple):
@@ -83,6 +85,7 @@ class GlobalPlanner:
         self._asked_about = np.zeros(0, int)
         """The rows of the things that it has stood before, and then asked."""
         self._was_led, self._in_charge_until = False, 0
+        self._stalled_at, self._stalls = Pose(), 0
         self._heading_for: tuple[SearchTargets, int] | None = None
         self._estimate, self._threshold = PlannerEstimate(search), StopThreshold(search)
         self.leg: Leg | None = None
@@ -91,13 +94,15 @@ class GlobalPlanner:
     def note_pose(self, robot: Pose) -> None:
         self._robot = robot
         self._paths.note_pose(robot)
+        if math.dist(robot[:2], self._stalled_at[:2]) > _THERE_METRES:
+            self._stalled_at, self._stalls = robot, 0
 
     def note_arrival(self) -> None:
         """The wheels have done what they could about the last waypoint."""
         driving, self._driving = self._driving, None
         if driving and math.dist(driving[0].robot[:2], self._robot[:2]) < _STALLED_METRES:
             self._paths.note_stall(*driving)
-            self._kept = None
+            self._kept, self._stalls = None, self._stalls + 1
             self._tried.append(driving[0].costmap.points[driving[1]].copy())
 
     def note_other_move(self, by_answer: bool) -> None:
@@ -121,6 +126,8 @@ class GlobalPlanner:
         if (rows := self._in_doubt) is not None:
             self._in_doubt = None
             return self._stop_at(rows, 0.0)
+        if self._stalls >= _STALLS_TO_GIVE_UP:
+            return self._stop_at(np.zeros(0, int), 0.0)
         if memory.repeats().sum() >= _REPEATS_OF_A_LOOP:
             self.note_blocked()
         if not is_silent(memory):
