@@ -48,9 +48,10 @@ class LocalMap:
         depth = np.nan_to_num(depth[::stride, ::stride].astype(float), posinf=0.0, neginf=0.0)
         eye = np.array(pose.then(camera.offset))
         points, kinds = _classified(depth, rays, eye, camera.mount_height, self._height)
-        self._blind_zone.note_floor(points[kinds == _FLOOR], pose)
-        fresh = points[is_obstacle := kinds == _OBSTACLE]
-        suspected = self._blind_zone.obstacles(points, is_obstacle, eye, camera.fy / stride)
+        fresh, suspected = points[is_obstacle := kinds == _OBSTACLE], np.zeros((0, 3))
+        if not self.blindness:
+            self._blind_zone.note_floor(points[kinds == _FLOOR], pose)
+            suspected = self._blind_zone.obstacles(points, is_obstacle, eye, camera.fy / stride)
         # A picture that may be at a wrong scale must not clear what was seen before.
         kept = self._seen[_still_there(self._seen, depth, eye, optics) | bool(self.blindness)]
         self._seen = _thinned(np.concatenate([fresh, kept, suspected]), self._taken)

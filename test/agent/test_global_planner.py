@@ -94,6 +94,15 @@ def test_for_recovery_it_takes_over_after_a_long_silence(search):
     assert steer(planner, search, Pose()) == Action.FORWARD
 
 
+@pytest.mark.parametrize(("metres", "stops"), [(0.0, True), (0.1, False)])
+def test_it_stops_once_it_has_long_got_nowhere(search, metres, stops):
+    planner, moves = GlobalPlanner(search, explores=True), []
+    for step in range(35):
+        moves.append(steer(planner, search, Pose(5 + step * metres, 0, math.pi)))
+        planner.note_arrival()
+    assert Action.STOP not in moves[:30] and (moves[-1] == Action.STOP) == stops
+
+
 def test_an_estimate_that_flickers_does_not_turn_it_round(search):
     planner, pose = GlobalPlanner(search, explores=True), Pose(0, -1, -math.pi / 2)
     for near in 0.05, 0.8, 0.05, 0.8:

@@ -1,6 +1,7 @@
 """The controller and the simulated robot, without ROS."""
 
 import math
+from collections import Counter
 from dataclasses import replace
 from unittest.mock import Mock
 
@@ -109,3 +110,19 @@ def test_directions_lead_on_through_a_gap_that_the_robots_own_grid_misses(save_m
             actions = robot.directions(4)[1]
             # The speaker takes a short route for an arrival.
             assert len(actions) == 4 and Action.STOP not in actions
+
+
+def test_directions_say_stop_only_within_reach_also_where_the_robots_grid_has_no_way(save_map):
+    world = WORLD.build("map", WorldOptions(map=save_map()))
+    episode = world.episode("heard", 0, 0, None, Stream.VALIDATION)
+    # Too wide for any place of its own grid.
+    robot = SimulatedRobot(episode, ON_WHEELS, RobotConfig())
+    robot._radius = 3.0
+    points, ends = episode.scene.graph.points[episode.paths.metres == 0], Counter()
+    for place in (points[:, None] + np.mgrid[-1:2, -1:2].reshape(2, -1).T * 0.45).reshape(-1, 2):
+        robot.pose = Pose(*place.tolist(), 0.3)
+        poses, actions = robot.directions(4)
+        there = episode.scene.reaches(place[None], episode.goal)[0]
+        assert (actions[0] == Action.STOP) == there and len(poses) == len(actions)
+        ends[there] += 1
+    assert ends[True] and ends[False]

@@ -25,10 +25,12 @@ def drive(place, checkpoint):
     return make
 
 
-def test_the_speakers_stop_is_confirmed_where_the_route_ends(drive):
+@pytest.mark.parametrize("stops", [1, 2])
+def test_the_speakers_stop_is_confirmed_where_the_route_ends(drive, stops):
+    """πl repeats its stop for as long as the answer lasts."""
     robot, agent, decide = drive()
     agent.search.memory.answers.of_speaker = True
-    agent.demonstrate([Action.FORWARD, Action.STOP])
+    agent.demonstrate([Action.FORWARD] + [Action.STOP] * stops)
     assert [decide().action for _ in range(2)] == [Action.FORWARD] * 2
     assert isinstance(decide(), Question) and robot.pose.x > 1.8
     asked_at = robot.pose

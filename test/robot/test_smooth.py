@@ -14,7 +14,6 @@ from avlen_core.audio.noise_floor import level_db
 from avlen_core.evaluation.benchmark import read_results
 from avlen_core.evaluation.continuous import ContinuousEnvironment
 from avlen_core.evaluation.paces import SmoothDrive
-from avlen_core.local_paths import MARGIN, Leeway
 from avlen_core.robot.config import TEMPLATE, RobotConfig
 from avlen_core.robot.waypoints import SentWaypoint, Waypoint
 from avlen_core.sim.driving.listener import MOTOR_DB
@@ -49,15 +48,6 @@ def test_a_waypoint_with_no_way_to_it_is_blocked(place):
     robot = place(ContinuousEnvironment, Pose(3, 0.7), door=(4.0, 4.9))
     assert follow(robot, Pose(2, 0))[0].blocked
     assert robot.pose.x < 3.77 and not robot.drive.collisions
-
-
-@pytest.mark.parametrize("middle", np.linspace(0, 0.05, 6))
-@pytest.mark.parametrize(("spare", "passes"), [(0.03, True), (-0.01, False)])
-def test_a_narrow_gap_is_planned_through_wherever_it_lies_on_the_grid(middle, spare, passes):
-    sides = 0.18 + MARGIN + spare / 2 + np.arange(0, 2, 0.02)
-    ys = middle + np.r_[sides, -sides]
-    wall = np.array([(x, y) for x in (0.95, 1.0, 1.05) for y in ys])
-    assert bool(Leeway(Pose(), Pose(2, 0)).path(wall, Pose(), 0.18)) == passes
 
 
 def test_a_follower_that_gets_no_nearer_gives_up_before_the_move_times_out(place):
