@@ -48,3 +48,11 @@ def test_a_picture_at_a_wrong_scale_leaves_nothing_in_the_blind_zone(rng):
     for scale in 2, 1:
         local_map.add_depth(scale * depth_of_step(camera, 3.0, 3.0, rng), camera, Pose())
     assert local_map.free_ahead(Pose(), 0) > 1
+
+
+def test_what_it_assumed_is_cleared_by_a_view_from_farther_away(rng):
+    camera, local_map = Camera(), LocalMap(RADIUS, 1.35)
+    local_map.add_depth(depth_of_step(camera, 1.0, 0.14, rng), camera, Pose())
+    assert local_map.free_ahead(Pose(), 0) + RADIUS < 0.5
+    local_map.add_depth(depth_of_step(camera, 2.0, 0.14, rng), camera, Pose(-1.0))
+    assert local_map.free_ahead(Pose(), 0) + RADIUS > 0.8
