@@ -77,8 +77,8 @@ class Window:
         cells = np.stack(np.unravel_index(flat[::-1], shape), axis=1)
         aim, where = _farthest_in_sight(cells, clearance, cell), tuple(cells.T)
         path = np.stack(frame.to_world(self.forward[where], self.left[where]), axis=1)
-        beyond = cell * np.hypot(*np.diff(cells[aim:], axis=0).T).sum()
-        return path, Plan((path[aim, 0], path[aim, 1]), float(beyond))
+        beyond = cell * path_length(cells[aim:])
+        return path, Plan((path[aim, 0], path[aim, 1]), beyond)
 
     def within(self, metres: float, points: Array) -> Array:
         """A mask of the cells that are so near to one of (N, 2) points."""
@@ -118,10 +118,15 @@ class Leeway:
             misses[misses > _TOLERANCE] = np.inf
             misses[window.within(_AT_ITS_END, self._last_end)] -= _KEPT_END
             found = window.path(points, now, radius, misses, _DETOUR, self._last_path, self._trail)
-            if found and np.hypot(*np.diff(found[0], axis=0).T).sum() <= longest:
+            if found and path_length(found[0]) <= longest:
                 self._last_path, self._last_end = found[0], found[0][-1:]
                 return found
         return None
+
+
+def path_length(points: Array) -> float:
+    """Along (K, 2) points, in their unit."""
+    return float(np.hypot(*np.diff(points, axis=0).T).sum())
 
 
 @_kernel

@@ -24,7 +24,7 @@ from avlen_core.agent.mapping.sparse_grid import one_to_a_cell
 from avlen_core.agent.options import Option
 from avlen_core.choices import PLANNERS
 from avlen_core.errors import UserError, unknown_name
-from avlen_core.local_paths import Leeway
+from avlen_core.local_paths import Leeway, path_length
 from avlen_core.types import MOVES, Action, Array, Frame, Pose
 from avlen_core.wall_direction import WallDirection, squared
 
@@ -196,7 +196,7 @@ class Pilot:
             return robot._replace(yaw=squared(robot.yaw, self._wall_yaw))
         # The step may have led into what was not seen yet, or through a doorway to the side.
         found = Leeway(robot, target).path(self._memory.obstacles, robot, _RADIUS)
-        if not found or np.hypot(*np.diff(found[0], axis=0).T).sum() > self._lead + _SLACK:
+        if not found or path_length(found[0]) > self._lead + _SLACK:
             return None
         x, y = found[0][-1].tolist()
         return Pose(x, y, yaw)
