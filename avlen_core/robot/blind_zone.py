@@ -1,4 +1,4 @@
-"""Low platforms that go on below the picture, where neither the camera nor a scanner shows them."""
+"""What may be near the robot, below the picture and outside the plane of a scanner."""
 
 from __future__ import annotations
 
@@ -18,6 +18,10 @@ _LEAST_SPAN, _STEEPEST = 0.06, 0.3
 _LONGEST, _STEP = 0.9, 0.04
 _FAN = np.radians(np.arange(-60, 61, 20))
 _CELL, _WRAP = 0.1, 128
+_AROUND_A_LEG = np.argwhere(np.hypot(*np.mgrid[-3:4, -3:4]) < 3.5) - 3
+"""The cells that its body or its base may cover."""
+_SEEN_SHARE = 0.25
+"""With so much floor seen around a leg, the camera has also seen what the leg carries."""
 _kernel = njit(fastmath=True, error_model="numpy")
 
 
@@ -28,10 +32,13 @@ class BlindZone:
         self._radius = radius
         # Each entry holds the indices of the last floor cell that wrapped onto it.
         self._floor = np.full((_WRAP, _WRAP, 2), np.iinfo(np.int64).min)
+        self._seen_floor = self._floor.copy()
 
     def note_floor(self, points: Array, robot: Pose) -> None:
         """(N, 3) points that were seen to be floor. So is the place where the `robot` stands."""
-        _note_floor(self._floor, points, robot.x, robot.y, self._radius + MARGIN)
+        _note_points(self._seen_floor, points)
+        _note_points(self._floor, points)
+        _note_disc(self._floor, robot.x, robot.y, self._radius + MARGIN)
 
     def obstacles(self, points: Array, is_obstacle: Array, eye: Array, fy: float) -> Array:
         """(N, 3) where a platform that is cut by the lower edge of (H, W, 3) `points` may go on.
@@ -41,13 +48,30 @@ class BlindZone:
         rows = math.ceil(_LEAST_SPAN * fy) + 1
         return _extended(self._floor, points[-rows:], is_obstacle[-rows:], eye)
 
+    def overhangs(self, legs: Array) -> Array:
+        """(N, 2) the unknown floor around those of (K, 2) legs that the camera has not seen."""
+        around = (legs[:, None] // _CELL).astype(int) + _AROUND_A_LEG
+        unseen = around[_holds(self._seen_floor, around).mean(axis=1) < _SEEN_SHARE]
+        return (unseen[~_holds(self._floor, unseen)] + 0.5) * _CELL
+
+
+def _holds(floor: Array, cells: Array) -> Array:
+    """Whether each of (..., 2) cells is marked."""
+    held: Array = (floor[cells[..., 0] % _WRAP, cells[..., 1] % _WRAP] == cells).all(axis=-1)
+    return held
+
 
 @_kernel
-def _note_floor(floor: Array, seen: Array, x: float, y: float, radius: float) -> None:
-    """Mark (N, 3) points, and the cells that the disc at (x, y) touches."""
+def _note_points(floor: Array, seen: Array) -> None:
+    """Mark the cells of (N, 3) points."""
     for k in range(len(seen)):
         i, j = math.floor(seen[k, 0] / _CELL), math.floor(seen[k, 1] / _CELL)
         floor[i % _WRAP, j % _WRAP, 0], floor[i % _WRAP, j % _WRAP, 1] = i, j
+
+
+@_kernel
+def _note_disc(floor: Array, x: float, y: float, radius: float) -> None:
+    """Mark the cells that the disc at (x, y) touches."""
     for i in range(math.floor((x - radius) / _CELL), math.floor((x + radius) / _CELL) + 1):
         for j in range(math.floor((y - radius) / _CELL), math.floor((y + radius) / _CELL) + 1):
             if math.hypot((i + 0.5) * _CELL - x, (j + 0.5) * _CELL - y) < radius + _CELL / 2:

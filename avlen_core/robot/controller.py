@@ -243,6 +243,7 @@ class WaypointFollower(Manoeuvre):
 
     def _share_of_speed(self, pose: Pose, leg: Leg, room: float) -> float:
         # A curve swings wide of the plan, so it takes room, and a way that is long enough.
+        room = min(room, self._local_map.free_of_overhangs(pose))
         curves = min(room, 2 * leg.metres) > _ROOM_FOR_A_CURVE
         widest = _CURVES_WITHIN if curves else _DRIVES_WITHIN
         ahead = min(max((widest - abs(leg.turn)) / (widest / 2), 0.0), 1.0)
@@ -252,8 +253,10 @@ class WaypointFollower(Manoeuvre):
 
     def _new_plan(self, pose: Pose) -> Plan | None:
         longest = math.dist(pose[:2], self.target[:2]) + _LONGEST_DETOUR
-        radius = self._settings.robot_radius
-        found = self._leeway.path(self._local_map.points, pose, radius, longest)
+        radius, points, found = self._settings.robot_radius, self._local_map.points, None
+        if len(overhangs := self._local_map.overhangs):
+            found = self._leeway.path(np.r_[points, overhangs], pose, radius, longest)
+        found = found or self._leeway.path(points, pose, radius, longest)
         return found[1] if found else None
 
 

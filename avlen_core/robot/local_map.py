@@ -10,6 +10,7 @@ import numpy as np
 from avlen_core.kernels import njit
 from avlen_core.robot.blind_zone import BlindZone
 from avlen_core.robot.plausibility import blindness
+from avlen_core.robot.scanned_legs import legs_in
 from avlen_core.types import Array, Camera, Pose
 from avlen_core.wall_direction import WallDirection
 
@@ -37,6 +38,8 @@ class LocalMap:
         self._seen, self._scanned = np.zeros((0, 3)), np.zeros((0, 2))
         self.points = np.zeros((0, 2))
         """(N, 2)"""
+        self.overhangs = np.zeros((0, 2))
+        """(N, 2) that may be obstacles too. They are to be avoided if there is another way."""
         self._walls, self._blind_zone = WallDirection(), BlindZone(self._radius)
         self.blindness = ""
         """Why the last picture shows nothing to drive by, or empty text."""
@@ -64,6 +67,8 @@ class LocalMap:
         # What is within the robot's own outline is the robot.
         outside = points[(ranges > self._radius - 0.02) & (ranges < _RANGE)]
         self._scanned = np.stack(pose.to_world(*outside.T), axis=1)
+        legs = np.stack(pose.to_world(*legs_in(outside).T), axis=1)
+        self.overhangs = self._blind_zone.overhangs(legs)
         self._gather()
 
     def _gather(self) -> None:
@@ -81,6 +86,10 @@ class LocalMap:
         if self.blindness:
             return 0.0
         return _free_ahead(self.points, np.array(pose), self._radius, margin)
+
+    def free_of_overhangs(self, pose: Pose) -> float:
+        """Metres that the robot can drive straight on before it touches one of the `overhangs`."""
+        return _free_ahead(self.overhangs, np.array(pose), self._radius, 0.0)
 
     def wall_direction(self) -> float | None:
         """See `WallDirection.update`."""
