@@ -83,13 +83,11 @@ class Controller:
 
     def warm_up(self) -> None:
         """Compile the kernels, which must not happen while the wheels turn."""
-        self.local_map.add_depth(np.full((64, 64), 3.0), Camera(), Pose())
+        # A wall whose foot is in view. A picture without floor would count as blind.
+        self.local_map.add_depth(np.full((64, 64), 1.3), Camera(), Pose())
         self.begin(Action.FORWARD, Pose(), 0.0).velocity(Pose(), 0.0)
         self.follow(Waypoint(Pose(x=1.0)), Pose(), 0.0).velocity(Pose(), 0.0)
         self.forget()
-        # That picture has no floor, so the robot was blind and needed neither of these.
-        self.local_map.nearest(Pose())
-        self.local_map.free_ahead(Pose(), MARGIN)
 
 
 class Manoeuvre:

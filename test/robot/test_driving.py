@@ -11,7 +11,7 @@ import pytest
 
 from avlen_core.evaluation.benchmark import read_results
 from avlen_core.evaluation.continuous import ContinuousEnvironment
-from avlen_core.robot import local_map
+from avlen_core.robot import blind_zone, local_map
 from avlen_core.robot.config import RobotConfig
 from avlen_core.robot.controller import Controller
 from avlen_core.robot.local_map import LocalMap
@@ -34,10 +34,11 @@ def test_forward_finds_a_doorway_half_a_metre_to_one_side(place, aside, scan_top
     assert robot.pose.x > 4.2 and abs(robot.pose.yaw) < 0.06 and not robot.drive.collisions
 
 
-def test_no_kernel_of_the_local_map_is_left_to_compile_during_the_first_move(monkeypatch):
-    kernels = {k: Mock(wraps=x) for k, x in vars(local_map).items() if hasattr(x, "py_func")}
+@pytest.mark.parametrize("module", [local_map, blind_zone])
+def test_no_kernel_of_the_local_map_is_left_to_compile_during_the_first_move(monkeypatch, module):
+    kernels = {k: Mock(wraps=x) for k, x in vars(module).items() if hasattr(x, "py_func")}
     for name, kernel in kernels.items():
-        monkeypatch.setattr(local_map, name, kernel)
+        monkeypatch.setattr(module, name, kernel)
     Controller(RobotConfig()).warm_up()
     assert kernels and not [name for name, kernel in kernels.items() if not kernel.called]
 
